@@ -1,0 +1,123 @@
+"""SQLite connections. They are in autocommit mode: group writes with `transaction`."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from memoor.base.errors import NewerStoreError
+from memoor.base.files import make_private_folder
+
+# A write-ahead log needs shared memory, which these cannot provide.
+_NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "9p", "drvfs", "virtiofs", "vboxsf", "fuse", "afs", "ceph")
+
+
+def open_cache(path: Path | None, schema: str, *, wait: float = 5.0) -> sqlite3.Connection:
+    """Open a disposable database, whose file name must carry its format version.
+
+    A damaged one is made anew. With no `path`, or one that cannot be written, it lives in memory.
+    `schema` must be repeatable (IF NOT EXISTS). `wait` is how many seconds a writer waits for another.
+    """
+    if path is None:
+        return _in_memory(None, schema)
+    try:
+        try:
+            return _open(path, schema, wait)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            delete(path)
+            return _open(path, schema, wait)
+    except (OSError, sqlite3.OperationalError):
+        return _in_memory(path, schema)
+
+
+def open_durable(path: Path, schema: str, *, wait: float = 5.0) -> sqlite3.Connection:
+    """Open a database that cannot be rebuilt. A damaged one is set aside, never deleted."""
+    try:
+        try:
+            return _open(path, schema, wait)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            set_aside(path)
+            return _open(path, schema, wait)
+    except (OSError, sqlite3.OperationalError):
+        return _in_memory(path, schema)
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """Write all or nothing. Takes the write lock at once, so reads inside stay true."""
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.execute("COMMIT")
+    except BaseException:
+        db.rollback()
+        raise
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def delete(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def set_aside(path: Path) -> None:
+    for suffix in ("", "-wal"):
+        with suppress(FileNotFoundError):
+            os.replace(f"{path}{suffix}", f"{path}.damaged-{int(time.time())}{suffix}")
+    delete(path)
+
+
+def _open(path: Path, schema: str, wait: float) -> sqlite3.Connection:
+    make_private_folder(path.parent)
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise PermissionError(path)
+    db = sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
+    try:
+        db.execute("PRAGMA synchronous = NORMAL")
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > 1:
+            raise NewerStoreError(path)
+        if version == 0:
+            if not _on_network_disk(path):
+                # Changing the journal mode ignores the timeout; whoever holds the lock is setting it too.
+                with suppress(sqlite3.OperationalError):
+                    db.execute("PRAGMA journal_mode = WAL")
+            db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = 1; COMMIT")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _in_memory(original: Path | None, schema: str) -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    if original is not None:
+        address = f"{original.as_uri()}?immutable=1"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as source:
+            source.backup(db)
+    db.executescript(schema)
+    return db
+
+
+def _on_network_disk(path: Path) -> bool:
+    try:
+        mounts = [line.split() for line in os.fsdecode(Path("/proc/mounts").read_bytes()).splitlines()]
+    except OSError:
+        return str(path).startswith(("\\\\", "/Volumes/", "/Network/", "/net/"))
+    return is_network_path(path, {mount[1].replace("\\040", " "): mount[2] for mount in mounts})
+
+
+def is_network_path(path: Path, file_systems: dict[str, str]) -> bool:
+    """Whether the mount that holds `path` is remote, given each mount point's file system type."""
+    nearest = next((str(folder) for folder in path.parents if str(folder) in file_systems), "")
+    return file_systems.get(nearest, "").startswith(_NETWORK_FILE_SYSTEMS)
