@@ -1,0 +1,61 @@
+"""All that the index keeps about one file, worked out from that file alone."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from memoor.graph import sources
+from memoor.graph.languages.catalog import language_of
+
+if TYPE_CHECKING:
+    from memoor.graph.fingerprints import Fingerprinter
+    from memoor.graph.outline import Outline
+
+SOUND, BROKEN, SKIPPED = range(3)
+
+# Name, kind, line, end line and sketch.
+Definition = tuple[str, str, int, int, str]
+
+
+class Job(NamedTuple):
+    """A file whose stamp differs from the stored one, and the digest of the content last seen."""
+
+    path: str
+    stamp: str
+    digest: str | None
+
+
+class Analysis(NamedTuple):
+    """Made of built-in types alone, so that `marshal` can carry it from a worker."""
+
+    path: str
+    stamp: str
+    digest: str
+    state: int = SKIPPED
+    # None when the content is as last seen, and only the stamp is new.
+    definitions: list[Definition] | None = None
+
+
+def parse(path: str, content: bytes) -> "tuple[Outline, Fingerprinter]":
+    # Imported here because a hook that finds every file unchanged must not load tree-sitter.
+    from memoor.graph.fingerprints import Fingerprinter
+    from memoor.graph.outline import Outline
+
+    outline = Outline(content, language_of(path))
+    return outline, Fingerprinter(outline)
+
+
+def analyse(root: str, job: Job) -> Analysis:
+    content = sources.read(root, job.path)
+    digest = sources.digest(content)
+    if digest == job.digest:
+        return Analysis(job.path, job.stamp, digest)
+    if content is None:
+        return Analysis(job.path, job.stamp, digest, SKIPPED, [])
+    outline, fingerprinter = parse(job.path, content)
+    sketches = fingerprinter.sketches()
+    definitions = []
+    for definition in outline.definitions:
+        first, last = fingerprinter.parts(definition)[0], definition.node
+        lines = first.start_point[0] + 1, last.end_point[0] + 1
+        definitions.append((definition.name, definition.kind, *lines, sketches[definition.name]))
+    is_broken = outline.root.has_error or sources.has_conflict_markers(content)
+    return Analysis(job.path, job.stamp, digest, BROKEN if is_broken else SOUND, definitions)

@@ -1,0 +1,32 @@
+"""Which language a file is in. Hooks import this, so it loads no language until one is needed."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memoor.graph.languages.description import Language
+
+# Each value names a module of this package and a description in it.
+_BY_EXTENSION = {
+    "py": "python.PYTHON",
+    "pyi": "python.PYTHON",
+    "ts": "typescript.TYPESCRIPT",
+    "mts": "typescript.TYPESCRIPT",
+    "cts": "typescript.TYPESCRIPT",
+    "tsx": "typescript.TSX",
+    "js": "typescript.JAVASCRIPT",
+    "jsx": "typescript.JAVASCRIPT",
+    "mjs": "typescript.JAVASCRIPT",
+    "cjs": "typescript.JAVASCRIPT",
+}
+
+
+def language_name(path: str) -> str | None:
+    _, dot, extension = path.rpartition(".")
+    return _BY_EXTENSION.get(extension) if dot else None
+
+
+def language_of(path: str) -> "Language":
+    """The description for a source file."""
+    module, _, name = _BY_EXTENSION[path.rpartition(".")[2]].partition(".")
+    language: Language = getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)
+    return language

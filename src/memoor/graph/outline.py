@@ -1,0 +1,195 @@
+"""Parsing a file and finding its definitions and scopes, by running its language's query."""
+
+import os
+from functools import cache
+from typing import NamedTuple
+
+import tree_sitter
+from tree_sitter import Node
+
+from memoor.graph.languages.description import Language
+from memoor.graph.tokens import is_comment, text
+
+Captures = dict[str, list[Node]]
+Settings = dict[str, str | None]
+
+_KINDS = {
+    "function": "function",
+    "member": "function",
+    "class": "class",
+    "type": "type",
+    "namespace": "type",
+    "variable": "constant",
+}
+_SCOPES = ("scope", "block", "key", "exports", "extension", "decorator")
+_ROLES = frozenset([*_KINDS, *_SCOPES, "noise"])
+# A function directly inside one of these is a method.
+_HAVE_METHODS = ("class", "type", "extension", "variable", "key")
+# These only wrap an expression: a variable defined inside belongs to the scope around them.
+TRANSPARENT = ("variable", "key", "exports", "decorator")
+# Definitions nested deeper are not symbols, which keeps qualified names short.
+MAX_NESTING = 32
+MAX_NAME_BYTES = 200
+
+
+class Scope:
+    """A stretch of a file in which names have one meaning. One with a `kind` is a definition."""
+
+    __slots__ = (
+        *("role", "node", "parent", "end", "depth", "prefix", "holds_variables"),
+        *("kind", "name", "name_node", "value", "body", "decorators"),
+    )
+
+    def __init__(self, role: str, node: Node, parent: "Scope | None") -> None:
+        self.role = role
+        self.node = node
+        self.parent = parent
+        self.end = node.end_byte
+        self.depth: int = parent.depth if parent else 0
+        self.prefix: str = parent.prefix if parent else ""  # what qualifies the names defined inside
+        self.holds_variables: bool = parent is None or (parent.holds_variables and role != "scope")
+        self.kind = ""
+        self.name = ""
+        self.name_node: Node | None = None
+        self.value: Node | None = None
+        self.body: Node | None = None
+        self.decorators: list[Node] = []
+
+    def home(self) -> "Scope":
+        """The scope to which names defined here belong."""
+        scope = self
+        while scope.role in TRANSPARENT and scope.parent:
+            scope = scope.parent
+        return scope
+
+
+class _Pattern(NamedTuple):
+    role: str
+    settings: Settings
+
+
+@cache
+def _compiled(grammar: object, queries: tuple[str, ...]) -> tuple[tree_sitter.Language, tree_sitter.Query]:
+    assert callable(grammar)
+    source = b""
+    for name in queries:
+        with open(os.path.join(os.path.dirname(__file__), "languages", name), "rb") as file:
+            source += file.read()
+    language = tree_sitter.Language(grammar())
+    return language, tree_sitter.Query(language, source.decode())
+
+
+class Outline:
+    """The definitions of one file, in order, and the comments and docstrings to ignore in them."""
+
+    def __init__(self, source: bytes, language: Language) -> None:
+        self.source = source
+        self.language = language
+        grammar, query = _compiled(language.grammar, language.queries)
+        self.root = tree_sitter.Parser(grammar).parse(source).root_node
+        self.file = Scope("file", self.root, None)
+        self.file.end = len(source) + 1
+        self.definitions: list[Scope] = []
+        self.noise: list[Node] = []
+        self._decorators: dict[int, list[Node]] = {}
+        self._claimed: set[int] = set()
+        self._read(query)
+
+    def _read(self, query: tree_sitter.Query) -> None:
+        found: list[tuple[int, int, int, int, str, Node, Captures]] = []
+        for pattern, captures in tree_sitter.QueryCursor(query).matches(self.root):
+            for role in captures:
+                if role in _ROLES:
+                    node = captures[role][0]
+                    found.append((node.start_byte, -node.end_byte, pattern, len(found), role, node, captures))
+                    break
+        found.sort()
+        scope = self.file
+        for start, _, pattern, _, role, node, captures in found:
+            while scope.end <= start and scope.parent:
+                scope = scope.parent
+            if role == "noise":
+                self.noise.append(node)
+            elif role in _KINDS:
+                scope = self._define(role, node, captures, query.pattern_settings(pattern), scope)
+            else:
+                scope = self._enter(role, node, captures, scope)
+
+    def _enter(self, role: str, node: Node, captures: Captures, outer: Scope) -> Scope:
+        if node in (outer.node, outer.value, outer.body) and outer.role not in ("variable", "file"):
+            return outer
+        if role == "key" and not (outer.role in ("variable", "key", "exports") and outer.holds_variables):
+            return outer
+        scope = Scope(role, node, outer)
+        if role == "decorator":
+            self._attach(node, outer)
+        elif role in ("key", "extension"):
+            scope.prefix += _name(captures["name"][0]) + "."
+            scope.depth += 1
+        return scope
+
+    def _attach(self, decorator: Node, outer: Scope) -> None:
+        if outer.name_node and decorator.start_byte < outer.name_node.start_byte:
+            outer.decorators.append(decorator)
+            return
+        decorated = decorator.next_named_sibling
+        while decorated and (decorated.type == decorator.type or is_comment(decorated)):
+            decorated = decorated.next_named_sibling
+        if decorated:
+            self._decorators.setdefault(decorated.id, []).append(decorator)
+
+    def _define(self, role: str, node: Node, captures: Captures, settings: Settings, outer: Scope) -> Scope:
+        name_node = captured(captures, "place") or captured(captures, "name", node, "name")
+        claim = (name_node or node).id
+        if claim in self._claimed or (outer.role != "variable" and node == outer.value):
+            return outer
+        if outer.node == node and outer.role != "variable" and outer.parent:
+            return outer
+        self._claimed.add(claim)
+        if role == "variable":
+            outer = outer.home()
+        name = self._name_of(role, name_node, captures, settings, outer)
+        if name is None:
+            return outer if role == "variable" else Scope("scope", node, outer)
+        scope = Scope("function" if role == "member" else role, node, outer)
+        scope.name = outer.prefix + name
+        scope.prefix = scope.name + "."
+        scope.depth += 1
+        scope.kind = _KINDS[role]
+        if scope.kind == "function" and (outer.role in _HAVE_METHODS or "." in name):
+            scope.kind = "method"
+        scope.holds_variables = scope.role != "function"
+        scope.name_node = name_node
+        scope.value = captured(captures, "value", node, "value") or node.child_by_field_name("right")
+        scope.body = captured(captures, "body", scope.value or node, "body") if role != "variable" else None
+        scope.decorators = self._decorators.pop(node.id, [])
+        self.definitions.append(scope)
+        return scope
+
+    def _name_of(
+        self, role: str, name_node: Node | None, captures: Captures, settings: Settings, outer: Scope
+    ) -> str | None:
+        """The name that a definition adds to its scope's, or None if it is no symbol."""
+        if outer.depth >= MAX_NESTING or (role == "variable" and not outer.holds_variables):
+            return None
+        if role == "member" and not (outer.role in ("variable", "key", "exports") and outer.holds_variables):
+            return None
+        if name_node is None or name_node.end_byte - name_node.start_byte > MAX_NAME_BYTES:
+            return settings.get("name")
+        if "place" in captures and self.language.place:
+            return self.language.place(_name(name_node))
+        owner = captured(captures, "owner")
+        return (f"{_name(owner)}.{_name(name_node)}" if owner else _name(name_node)) or None
+
+
+def captured(captures: Captures, name: str, node: Node | None = None, field: str = "") -> Node | None:
+    """The node that a pattern captured under `name`, or else the `field` of `node`."""
+    if name in captures:
+        return captures[name][0]
+    return node.child_by_field_name(field) if node else None
+
+
+def _name(node: Node) -> str:
+    """A name as it is written, without the quotes and spaces that a formatter may add."""
+    written = text(node).decode("utf-8", "replace")
+    return written if written.isidentifier() else "".join(written.split()).replace('"', "").replace("'", "")

@@ -1,0 +1,101 @@
+"""Bringing the index in line with a checkout."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+
+from memoor.base.database import transaction
+from memoor.base.files import UNSETTLED
+from memoor.graph import sources, store
+from memoor.graph.analysis import Analysis, Job, analyse
+from memoor.graph.symbols import is_source
+
+Progress = Callable[[int, int], None]
+
+# These bound each write transaction to some tens of milliseconds, so that a hook never waits long.
+_FILES_PER_COMMIT = 100
+_PATHS_PER_COMMIT = 5_000
+_FEW_FILES = 100
+
+
+class Refresh:
+    """One run. It commits as it goes, so what an interrupted run has done is kept."""
+
+    def __init__(
+        self, db: sqlite3.Connection, root: str, progress: Progress | None, deadline: float | None
+    ) -> None:
+        self._db = db
+        self._root = root
+        self._progress = progress
+        self._deadline = deadline
+        self.parsed = 0
+
+    def everything(self) -> bool:
+        """Whether it finished in time."""
+        from memoor.graph.listing import list_files
+
+        rows = self._db.execute("SELECT path, listed, stamp, digest FROM files").fetchall()
+        present = list_files(self._root)
+        # A row that is not listed was asked for by path. It stays for as long as its file does.
+        gone = [
+            path
+            for path, listed, _, _ in rows
+            if path not in present and (listed or sources.current_stamp(self._root, path) is None)
+        ]
+        self._relist(sorted(present - {row[0] for row in rows if row[1]}), gone)
+        known = {path: (stamp, digest) for path, _, stamp, digest in rows}
+        if not self._parse(sorted(filter(is_source, present)), known):
+            return False
+        if not store.mark(self._db, "built"):
+            store.set_mark(self._db, "built", 1)
+        return True
+
+    def _is_late(self) -> bool:
+        return self._deadline is not None and time.monotonic() >= self._deadline
+
+    def _relist(self, added: list[str], gone: list[str]) -> None:
+        for start in range(0, len(gone), _FILES_PER_COMMIT):
+            with transaction(self._db):
+                store.remove(self._db, gone[start : start + _FILES_PER_COMMIT])
+        for start in range(0, len(added), _PATHS_PER_COMMIT):
+            with transaction(self._db):
+                store.add_listed(self._db, added[start : start + _PATHS_PER_COMMIT])
+
+    def _parse(self, paths: list[str], known: dict[str, tuple[str | None, str | None]]) -> bool:
+        jobs = []
+        for path in paths:
+            stored, digest = known.get(path, (None, None))
+            # A dangling link has no stamp, and is skipped like any file that cannot be read.
+            stamp = sources.current_stamp(self._root, path)
+            if stamp == UNSETTLED or (stamp or "none") != stored:
+                jobs.append(Job(path, "none" if stamp is None else stamp, digest))
+        batch: list[Analysis] = []
+        done = 0
+        for done, analysis in enumerate(self._analyses(jobs), 1):
+            batch.append(analysis)
+            if len(batch) == _FILES_PER_COMMIT:
+                self._commit(batch, done, len(jobs))
+        self._commit(batch, done, len(jobs))
+        return done == len(jobs)
+
+    def _analyses(self, jobs: list[Job]) -> Iterator[Analysis]:
+        if self._deadline is None and len(jobs) > _FEW_FILES:
+            from memoor.graph.workers import analyse_all
+
+            yield from analyse_all(self._root, jobs)
+            return
+        for job in jobs:
+            if self._is_late():
+                return
+            yield analyse(self._root, job)
+
+    def _commit(self, batch: list[Analysis], done: int, total: int) -> None:
+        if not batch:
+            return
+        with transaction(self._db):
+            for analysis in batch:
+                store.save(self._db, analysis)
+        self.parsed += sum(analysis.definitions is not None and analysis.digest != "" for analysis in batch)
+        batch.clear()
+        if self._progress:
+            self._progress(done, total)
