@@ -1,15 +1,18 @@
 """All that the index keeps about one file, worked out from that file alone."""
 
+import marshal
 from typing import TYPE_CHECKING, NamedTuple
 
 from memoor.graph import sources
 from memoor.graph.languages.catalog import language_of
+from memoor.graph.tables import Label
 
 if TYPE_CHECKING:
     from memoor.graph.fingerprints import Fingerprinter
     from memoor.graph.outline import Outline
 
 SOUND, BROKEN, SKIPPED = range(3)
+_EMPTY = marshal.dumps({})
 
 # Name, kind, line, end line and sketch.
 Definition = tuple[str, str, int, int, str]
@@ -32,6 +35,10 @@ class Analysis(NamedTuple):
     state: int = SKIPPED
     # None when the content is as last seen, and only the stamp is new.
     definitions: list[Definition] | None = None
+    space: str = ""
+    table: bytes = _EMPTY
+    references: bytes = _EMPTY
+    labels: tuple[Label, ...] = ()
 
 
 def parse(path: str, content: bytes) -> "tuple[Outline, Fingerprinter]":
@@ -49,8 +56,11 @@ def analyse(root: str, job: Job) -> Analysis:
     if digest == job.digest:
         return Analysis(job.path, job.stamp, digest)
     if content is None:
-        return Analysis(job.path, job.stamp, digest, SKIPPED, [])
+        return Analysis(job.path, job.stamp, digest, SKIPPED, [], job.path)
+    from memoor.graph.facts import Facts
+
     outline, fingerprinter = parse(job.path, content)
+    facts = Facts(job.path, outline)
     sketches = fingerprinter.sketches()
     definitions = []
     for definition in outline.definitions:
@@ -58,4 +68,8 @@ def analyse(root: str, job: Job) -> Analysis:
         lines = first.start_point[0] + 1, last.end_point[0] + 1
         definitions.append((definition.name, definition.kind, *lines, sketches[definition.name]))
     is_broken = outline.root.has_error or sources.has_conflict_markers(content)
-    return Analysis(job.path, job.stamp, digest, BROKEN if is_broken else SOUND, definitions)
+    packed = marshal.dumps(facts.table), marshal.dumps(facts.references)
+    state = BROKEN if is_broken else SOUND
+    return Analysis(
+        job.path, job.stamp, digest, state, definitions, facts.space, *packed, tuple(facts.labels)
+    )

@@ -75,6 +75,21 @@ class Fingerprinter:
         definitions = self._by_name.get(name)
         return "\n".join(map(self._source, definitions)) + "\n" if definitions else None
 
+    def signature(self, name: str) -> str | None:
+        """The first definition of `name` up to its body or value, on one line and without comments."""
+        if name not in self._by_name:
+            return None
+        definition = self._by_name[name][0]
+        inside = definition.body or definition.value
+        end = inside.start_byte if inside else definition.end
+        start = max(
+            [definition.node.start_byte, *(decorator.end_byte for decorator in definition.decorators)]
+        )
+        shared = [part for part in self.parts(definition)[:-1] if part not in definition.decorators]
+        code = b" ".join([*map(tokens.text, shared), self._code[start:end]]).decode("utf-8", "replace")
+        line = re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", " ".join(code.split()))
+        return line.removesuffix("=>").rstrip(" :=;")
+
     def parts(self, definition: Scope) -> list[Node]:
         """The nodes that make up a definition: decorators, shared keywords, and its own."""
         node = definition.node
@@ -151,7 +166,7 @@ class Fingerprinter:
         if definition.name_node and node.start_byte < definition.name_node.start_byte:
             return self._follower(node) == b"." or definition.role != "function"  # `@total.setter`
         if definition.kind == "method":
-            return self._language.implicit_self and self._follower(node) == b"("
+            return self._language.bare_members == "methods" and self._follower(node) == b"("
         return not hidden or self._follower(node) == b"("
 
     def _mentions(self, definition: Scope, spans: list[Span]) -> Iterator[Node]:

@@ -5,7 +5,7 @@ Hooks import this module, so it loads tree-sitter, git and hashing only when a f
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -74,7 +74,18 @@ class CodeIndex:
         starts no worker process.
         """
         run = Refresh(self.db, self.root, progress, deadline)
-        complete = run.everything()
+        return self._counts(run, run.everything())
+
+    def update(self, paths: Iterable[str], deadline: float | None = None) -> bool:
+        """Bring the index up to date, given every file and folder that has changed since it last was.
+
+        For a file watcher: it lists the checkout only when ignore rules have changed, or when files have come
+        or gone and git cannot be asked about those alone. Returns whether it finished before `deadline`.
+        """
+        inside = [path for path in dict.fromkeys(paths) if not path.startswith(("/", "../"))]
+        return Refresh(self.db, self.root, None, deadline).only(inside)
+
+    def _counts(self, run: Refresh, complete: bool) -> Counts:
         files, skipped = self.db.execute(
             "SELECT count(state), total(state = ?) FROM files WHERE listed", (SKIPPED,)
         ).fetchone()
@@ -168,8 +179,8 @@ class CodeIndex:
 
     def _current(self, path: str) -> Analysis | None:
         """The file's state, parsed again if it has changed. No definitions means the stored ones."""
-        stamp = sources.current_stamp(self.root, path) if is_source(path) else None
-        if stamp is None:
+        stamp = sources.current_stamp(self.root, path) if is_source(path) else sources.NO_FILE
+        if stamp == sources.NO_FILE:
             return None
         row = self.db.execute("SELECT stamp, digest, state FROM files WHERE path = ?", (path,)).fetchone()
         stored, digest, state = row or (None, None, SKIPPED)

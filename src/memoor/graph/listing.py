@@ -33,6 +33,14 @@ def list_files(root: str) -> set[str]:
     return _storable(paths)
 
 
+def listed_among(root: str, paths: list[str]) -> set[str] | None:
+    """The files that are not ignored, at or under `paths`. None if only `list_files` can tell."""
+    if len(paths) > _MANY_PATHS or os.path.exists(f"{root}/.gitmodules"):
+        return None
+    listed = _ask_git(root, paths)
+    return None if listed is None else _storable(listed)
+
+
 def _is_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 

@@ -1,14 +1,18 @@
 """Parsing a file and finding its definitions and scopes, by running its language's query."""
 
 import os
+from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import tree_sitter
 from tree_sitter import Node
 
 from memoor.graph.languages.description import Language
 from memoor.graph.tokens import is_comment, text
+
+if TYPE_CHECKING:
+    from memoor.graph.bindings import Binding
 
 Captures = dict[str, list[Node]]
 Settings = dict[str, str | None]
@@ -21,8 +25,9 @@ _KINDS = {
     "namespace": "type",
     "variable": "constant",
 }
-_SCOPES = ("scope", "block", "key", "exports", "extension", "decorator")
-_ROLES = frozenset([*_KINDS, *_SCOPES, "noise"])
+_SCOPES = ("scope", "block", "loop", "key", "exports", "extension", "decorator")
+_USES = ("call", "base", "uses", "import", "local", "assign", "field", "return", "package", "entry")
+_ROLES = frozenset([*_KINDS, *_SCOPES, *_USES, "noise"])
 # A function directly inside one of these is a method.
 _HAVE_METHODS = ("class", "type", "extension", "variable", "key")
 # These only wrap an expression: a variable defined inside belongs to the scope around them.
@@ -37,7 +42,18 @@ class Scope:
 
     __slots__ = (
         *("role", "node", "parent", "end", "depth", "prefix", "holds_variables"),
-        *("kind", "name", "name_node", "value", "body", "decorators"),
+        *(
+            "kind",
+            "name",
+            "name_node",
+            "value",
+            "body",
+            "decorators",
+            "captures",
+            "settings",
+            "owner",
+            "bindings",
+        ),
     )
 
     def __init__(self, role: str, node: Node, parent: "Scope | None") -> None:
@@ -47,13 +63,23 @@ class Scope:
         self.end = node.end_byte
         self.depth: int = parent.depth if parent else 0
         self.prefix: str = parent.prefix if parent else ""  # what qualifies the names defined inside
-        self.holds_variables: bool = parent is None or (parent.holds_variables and role != "scope")
+        self.holds_variables: bool = parent is None or (
+            parent.holds_variables and role not in ("scope", "loop")
+        )
         self.kind = ""
         self.name = ""
         self.name_node: Node | None = None
         self.value: Node | None = None
         self.body: Node | None = None
         self.decorators: list[Node] = []
+        self.captures: Captures = {}
+        self.settings: Settings = {}
+        self.owner: Scope = parent.owner if parent else self  # the nearest definition, or the file
+        self.bindings: dict[str, list[Binding]] = {}
+
+    def holds_members(self) -> bool:
+        """Whether the functions of an object literal here are symbols."""
+        return self.holds_variables and self.role in ("variable", "key", "exports")
 
     def home(self) -> "Scope":
         """The scope to which names defined here belong."""
@@ -63,20 +89,21 @@ class Scope:
         return scope
 
 
-class _Pattern(NamedTuple):
-    role: str
-    settings: Settings
+# A match that defines no symbol: its role, node, captures, pattern's settings and scope.
+Use = tuple[str, Node, Captures, Settings, Scope]
 
 
 @cache
-def _compiled(grammar: object, queries: tuple[str, ...]) -> tuple[tree_sitter.Language, tree_sitter.Query]:
-    assert callable(grammar)
+def _compiled(
+    grammar: Callable[[], object], queries: tuple[str, ...]
+) -> tuple[tree_sitter.Language, tree_sitter.Query, list[Settings]]:
     source = b""
     for name in queries:
         with open(os.path.join(os.path.dirname(__file__), "languages", name), "rb") as file:
             source += file.read()
     language = tree_sitter.Language(grammar())
-    return language, tree_sitter.Query(language, source.decode())
+    query = tree_sitter.Query(language, source.decode())
+    return language, query, [query.pattern_settings(pattern) for pattern in range(query.pattern_count)]
 
 
 class Outline:
@@ -85,17 +112,22 @@ class Outline:
     def __init__(self, source: bytes, language: Language) -> None:
         self.source = source
         self.language = language
-        grammar, query = _compiled(language.grammar, language.queries)
+        grammar, query, settings = _compiled(language.grammar, language.queries)
         self.root = tree_sitter.Parser(grammar).parse(source).root_node
+        if self.root.has_error and language.repair and (repaired := language.repair(source)) != source:
+            self.source = repaired
+            self.root = tree_sitter.Parser(grammar).parse(repaired).root_node
         self.file = Scope("file", self.root, None)
         self.file.end = len(source) + 1
         self.definitions: list[Scope] = []
+        self.keys: list[str] = []  # the qualified names of nested object literals
         self.noise: list[Node] = []
-        self._decorators: dict[int, list[Node]] = {}
+        self.uses: list[Use] = []
+        self._decorators: dict[int, list[Scope]] = {}
         self._claimed: set[int] = set()
-        self._read(query)
+        self._read(query, settings)
 
-    def _read(self, query: tree_sitter.Query) -> None:
+    def _read(self, query: tree_sitter.Query, settings: list[Settings]) -> None:
         found: list[tuple[int, int, int, int, str, Node, Captures]] = []
         for pattern, captures in tree_sitter.QueryCursor(query).matches(self.root):
             for role in captures:
@@ -108,27 +140,34 @@ class Outline:
         for start, _, pattern, _, role, node, captures in found:
             while scope.end <= start and scope.parent:
                 scope = scope.parent
-            if role == "noise":
+            if role in _USES:
+                self.uses.append((role, node, captures, settings[pattern], scope))
+                if role in ("local", "import"):
+                    self._claimed.add(node.id)
+            elif role == "noise":
                 self.noise.append(node)
             elif role in _KINDS:
-                scope = self._define(role, node, captures, query.pattern_settings(pattern), scope)
+                scope = self._define(role, node, captures, settings[pattern], scope)
             else:
                 scope = self._enter(role, node, captures, scope)
 
     def _enter(self, role: str, node: Node, captures: Captures, outer: Scope) -> Scope:
         if node in (outer.node, outer.value, outer.body) and outer.role not in ("variable", "file"):
             return outer
-        if role == "key" and not (outer.role in ("variable", "key", "exports") and outer.holds_variables):
+        if role == "key" and not (outer.holds_members() and outer.depth < MAX_NESTING):
             return outer
         scope = Scope(role, node, outer)
         if role == "decorator":
-            self._attach(node, outer)
+            self._attach(scope, outer)
         elif role in ("key", "extension"):
             scope.prefix += _name(captures["name"][0]) + "."
             scope.depth += 1
+            scope.name = scope.prefix[:-1]
+            self.keys += [scope.name] * (role == "key")
         return scope
 
-    def _attach(self, decorator: Node, outer: Scope) -> None:
+    def _attach(self, scope: Scope, outer: Scope) -> None:
+        decorator = scope.node
         if outer.name_node and decorator.start_byte < outer.name_node.start_byte:
             outer.decorators.append(decorator)
             return
@@ -136,12 +175,16 @@ class Outline:
         while decorated and (decorated.type == decorator.type or is_comment(decorated)):
             decorated = decorated.next_named_sibling
         if decorated:
-            self._decorators.setdefault(decorated.id, []).append(decorator)
+            self._decorators.setdefault(decorated.id, []).append(scope)
 
     def _define(self, role: str, node: Node, captures: Captures, settings: Settings, outer: Scope) -> Scope:
         name_node = captured(captures, "place") or captured(captures, "name", node, "name")
-        claim = (name_node or node).id
-        if claim in self._claimed or (outer.role != "variable" and node == outer.value):
+        claim = name_node.id if name_node else node.id
+        if (
+            claim in self._claimed
+            or node.id in self._claimed
+            or (outer.role != "variable" and node == outer.value)
+        ):
             return outer
         if outer.node == node and outer.role != "variable" and outer.parent:
             return outer
@@ -149,9 +192,14 @@ class Outline:
         if role == "variable":
             outer = outer.home()
         name = self._name_of(role, name_node, captures, settings, outer)
+        if name is None and role == "variable":
+            self._claimed.add(node.id)
+            self.uses.append(("local", node, captures, settings, outer))
+            return outer
         if name is None:
-            return outer if role == "variable" else Scope("scope", node, outer)
+            return Scope("scope", node, outer)
         scope = Scope("function" if role == "member" else role, node, outer)
+        scope.owner = scope
         scope.name = outer.prefix + name
         scope.prefix = scope.name + "."
         scope.depth += 1
@@ -160,9 +208,12 @@ class Outline:
             scope.kind = "method"
         scope.holds_variables = scope.role != "function"
         scope.name_node = name_node
-        scope.value = captured(captures, "value", node, "value") or node.child_by_field_name("right")
+        scope.captures, scope.settings = captures, settings
+        scope.value = value_of(node, captures)
         scope.body = captured(captures, "body", scope.value or node, "body") if role != "variable" else None
-        scope.decorators = self._decorators.pop(node.id, [])
+        for decorator in self._decorators.pop(node.id, ()):
+            decorator.owner = scope
+            scope.decorators.append(decorator.node)
         self.definitions.append(scope)
         return scope
 
@@ -172,7 +223,7 @@ class Outline:
         """The name that a definition adds to its scope's, or None if it is no symbol."""
         if outer.depth >= MAX_NESTING or (role == "variable" and not outer.holds_variables):
             return None
-        if role == "member" and not (outer.role in ("variable", "key", "exports") and outer.holds_variables):
+        if role == "member" and not outer.holds_members():
             return None
         if name_node is None or name_node.end_byte - name_node.start_byte > MAX_NAME_BYTES:
             return settings.get("name")
@@ -187,6 +238,10 @@ def captured(captures: Captures, name: str, node: Node | None = None, field: str
     if name in captures:
         return captures[name][0]
     return node.child_by_field_name(field) if node else None
+
+
+def value_of(node: Node, captures: Captures) -> Node | None:
+    return captured(captures, "value", node, "value") or node.child_by_field_name("right")
 
 
 def _name(node: Node) -> str:

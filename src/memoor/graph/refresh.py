@@ -6,16 +6,21 @@ from collections.abc import Callable, Iterator
 
 from memoor.base.database import transaction
 from memoor.base.files import UNSETTLED
-from memoor.graph import sources, store
+from memoor.graph import sources, store, tables
 from memoor.graph.analysis import Analysis, Job, analyse
 from memoor.graph.symbols import is_source
 
 Progress = Callable[[int, int], None]
+_Known = dict[str, tuple[str | None, str | None]]  # stamps and digests, by path
 
 # These bound each write transaction to some tens of milliseconds, so that a hook never waits long.
 _FILES_PER_COMMIT = 100
 _PATHS_PER_COMMIT = 5_000
 _FEW_FILES = 100
+
+
+def _changes_listing(path: str) -> bool:
+    return path in ("", ".", ".git/info/exclude") or path.rpartition("/")[2] in (".gitignore", ".gitmodules")
 
 
 class Refresh:
@@ -38,17 +43,50 @@ class Refresh:
         present = list_files(self._root)
         # A row that is not listed was asked for by path. It stays for as long as its file does.
         gone = [
-            path
-            for path, listed, _, _ in rows
-            if path not in present and (listed or sources.current_stamp(self._root, path) is None)
+            path for path, listed, _, _ in rows if path not in present and (listed or not self._exists(path))
         ]
         self._relist(sorted(present - {row[0] for row in rows if row[1]}), gone)
-        known = {path: (stamp, digest) for path, _, stamp, digest in rows}
-        if not self._parse(sorted(filter(is_source, present)), known):
+        known = {path: (stamp, digest) for path, listed, stamp, digest in rows if listed}
+        if not (self._parse(sorted(filter(is_source, present)), known) and self.link()):
             return False
         if not store.mark(self._db, "built"):
             store.set_mark(self._db, "built", 1)
         return True
+
+    def only(self, paths: list[str]) -> bool:
+        """Like `everything`, given every file and folder that has changed."""
+        from memoor.graph.listing import listed_among
+
+        if not store.mark(self._db, "built") or any(_changes_listing(path) for path in paths):
+            return self.everything()
+        known: _Known = {}
+        query = "SELECT path, stamp, digest FROM files WHERE listed AND (path = ? OR (path > ? AND path < ?))"
+        for path in paths:
+            known |= {row[0]: row[1:] for row in self._db.execute(query, (path, f"{path}/", f"{path}0"))}
+        edited = {path for path in paths if path in known and self._exists(path)}
+        others = [path for path in paths if path not in edited]
+        present = listed_among(self._root, others) if others else set()
+        if present is None:
+            return self.everything()
+        present |= edited
+        self._relist(sorted(present - known.keys()), sorted(known.keys() - present))
+        return self._parse(sorted(filter(is_source, present)), known) and self.link()
+
+    def link(self) -> bool:
+        """Bring the edges in line with the symbols."""
+        for path, stamp in self._db.execute("SELECT path, stamp FROM consulted").fetchall():
+            if stamp == UNSETTLED or stamp != sources.current_stamp(self._root, path):
+                with transaction(self._db):
+                    self._db.execute("DELETE FROM consulted WHERE path = ?", (path,))
+                    store.invalidate(self._db, [tables.file_key(path)])
+        if not store.has_unlinked(self._db):
+            return True
+        from memoor.graph.linking import link
+
+        return link(self._db, self._root, self._is_late)
+
+    def _exists(self, path: str) -> bool:
+        return sources.current_stamp(self._root, path) != sources.NO_FILE
 
     def _is_late(self) -> bool:
         return self._deadline is not None and time.monotonic() >= self._deadline
@@ -61,14 +99,13 @@ class Refresh:
             with transaction(self._db):
                 store.add_listed(self._db, added[start : start + _PATHS_PER_COMMIT])
 
-    def _parse(self, paths: list[str], known: dict[str, tuple[str | None, str | None]]) -> bool:
+    def _parse(self, paths: list[str], known: _Known) -> bool:
         jobs = []
         for path in paths:
             stored, digest = known.get(path, (None, None))
-            # A dangling link has no stamp, and is skipped like any file that cannot be read.
             stamp = sources.current_stamp(self._root, path)
-            if stamp == UNSETTLED or (stamp or "none") != stored:
-                jobs.append(Job(path, "none" if stamp is None else stamp, digest))
+            if stamp == UNSETTLED or stamp != stored:
+                jobs.append(Job(path, stamp, digest))
         batch: list[Analysis] = []
         done = 0
         for done, analysis in enumerate(self._analyses(jobs), 1):

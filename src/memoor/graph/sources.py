@@ -6,19 +6,20 @@ import zlib
 
 from memoor.base.files import stamp
 
+NO_FILE = "none"
 MAX_FILE_BYTES = 2_000_000
 # A larger file whose lines are longer than this on average was written by a minifier.
 _MINIFIED_FILE_BYTES = 5_000
 _MINIFIED_LINE_BYTES = 500
 
 
-def current_stamp(root: str, path: str) -> str | None:
-    """The change stamp of a regular file; None if there is none at `path`."""
+def current_stamp(root: str, path: str) -> str:
+    """The change stamp of a regular file; `NO_FILE` if there is none at `path`."""
     try:
         status = os.stat(f"{root}/{path}")
     except (OSError, ValueError):
-        return None
-    return stamp(status) if stat.S_ISREG(status.st_mode) else None
+        return NO_FILE
+    return stamp(status) if stat.S_ISREG(status.st_mode) else NO_FILE
 
 
 def read(root: str, path: str) -> bytes | None:

@@ -1,5 +1,6 @@
 """Which language a file is in. Hooks import this, so it loads no language until one is needed."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ def language_name(path: str) -> str | None:
 
 def language_of(path: str) -> "Language":
     """The description for a source file."""
-    module, _, name = _BY_EXTENSION[path.rpartition(".")[2]].partition(".")
+    return language_named(_BY_EXTENSION[path.rpartition(".")[2]])
+
+
+@cache
+def language_named(full_name: str) -> "Language":
+    module, _, name = full_name.partition(".")
     language: Language = getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)
     return language

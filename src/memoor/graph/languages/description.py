@@ -1,20 +1,84 @@
-"""What the engine needs to know about a language, beyond its query file."""
+"""What the engine needs to know about a language, beyond its query file. See docs/languages.md."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from tree_sitter import Node
+
+from memoor.graph.chains import Chain, Rule
 from memoor.graph.tokens import Spelling
+
+if TYPE_CHECKING:
+    from memoor.graph.project import Project
+
+WILDCARD = "*"
+
+
+class Import(NamedTuple):
+    """`alias` stands for the module, or for what `members` leads to in it.
+
+    With no alias the import only links two files. With `WILDCARD` it brings in every name.
+    With no module, `members` starts at a name of this file, as in `export { a as b }`.
+    """
+
+    module: str
+    members: Chain = ()
+    alias: str = ""
+    visible: bool = True  # to the code of this file
+    exported: bool = False  # to the files that import this one
+
+
+class Binder(NamedTuple):
+    """A name that a parameter or pattern binds. `steps` lead to it from the whole value; None if unknown."""
+
+    name: Node
+    steps: Chain | None = ()
+    annotation: Node | None = None
+
+
+class Modules(NamedTuple):
+    """How a specifier leads to a *space*: a file's path, or the name of a package that files share."""
+
+    # Given a specifier and the importer: its folder ("" or ending in a slash), or with `by_file` its path.
+    locate: Callable[[str, str, "Project"], str | None]
+    by_file: bool = False
+    # Given a space and a name, the space within it.
+    submodule: Callable[[str, str, "Project"], str | None] | None = None
+    # Given a path and the text of its `@package` capture, or "", the space that the file shares with others.
+    package: Callable[[str, str], str] | None = None
+    # The export that stands for a module which is called or lacks a member.
+    default_export: str = ""
 
 
 class Language(NamedTuple):
+    """Sets and keys are node types unless a comment says otherwise."""
+
     grammar: Callable[[], object]
     queries: tuple[str, ...]  # files in this folder, read as one query
     spelling: Spelling
-    names: frozenset[str]  # node types of an identifier that stands alone
-    self_words: frozenset[str] = frozenset()  # how a method refers to its object
-    implicit_self: bool = False  # whether a bare name in a method can mean a member
-    declarators: frozenset[str] = (
-        frozenset()
-    )  # node types that share what precedes the first, as in `const a, b`
-    # For a `@place` capture such as `Cart.prototype.add`, the qualified name that it defines, if any.
-    place: Callable[[str], str | None] | None = None
+    names: frozenset[str]  # an identifier that stands alone, `this` included
+    modules: Modules
+    imports: Callable[[Node], Iterable[Import]]  # reads an `@import` capture
+
+    # Definitions
+    declarators: frozenset[str] = frozenset()  # share what precedes the first of them, as in `const a, b`
+    place: Callable[[str], str | None] | None = None  # the qualified name that a `@place` capture defines
+    repair: Callable[[bytes], bytes] | None = None  # rewrites valid code that the grammar rejects, in place
+    is_property: Callable[[Node, list[str]], bool] | None = None  # given a method and its decorators' names
+    is_test: Callable[[str, list[str]], bool] | None = None  # given a qualified name and the same
+    tests_anywhere: bool = False  # whether `is_test` also applies outside files named as tests
+
+    # Expressions
+    expressions: Mapping[str, Rule] = {}
+    types: Mapping[str, Rule] = {}  # lead to another type; any other node is read as an expression
+    casts: Mapping[str, Rule] = {}  # expressions that lead to a type
+    dotted: frozenset[str] = frozenset()  # members written `a.b.c`, which can be read without their rule
+    nulls: frozenset[str] = frozenset()  # values that say nothing about a variable's type
+    binders: Callable[[Node], Iterable[Binder]] | None = None  # reads a `@local` that is not a plain name
+
+    # Scopes
+    self_words: Mapping[str, Chain] = {}  # words such as `self`, with the steps to them from the class
+    loops: frozenset[str] = frozenset()
+    own_self: frozenset[str] = frozenset()  # functions in which those words do not mean the enclosing class
+    # Where a bare name can mean a member: nowhere, directly in the class's body, or in its methods too.
+    bare_members: Literal["nowhere", "body", "methods"] = "nowhere"

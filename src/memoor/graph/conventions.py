@@ -1,0 +1,29 @@
+"""What marks a test or an entry point, in any language."""
+
+import re
+
+_TEST_FILE = re.compile(
+    r"(^|/)(tests?|__tests__|specs?|e2e)/"
+    r"|(^|/)(tests?|conftest|test_[^/]*)\.\w+$"
+    r"|([._-](tests?|spec)|[a-z0-9](Tests?|Spec))\.\w+$"
+)
+_HTTP_VERBS = ("get", "post", "put", "patch", "delete")
+# By the last part of a decorator's name, in lower case.
+_REASONS = {
+    **dict.fromkeys(("route", "websocket", "api_view", "requestmapping", *_HTTP_VERBS), "route"),
+    **{pattern.format(verb): "route" for verb in _HTTP_VERBS for pattern in ("{}mapping", "http{}")},
+    **dict.fromkeys(("command", "group"), "command"),
+    **dict.fromkeys(("task", "shared_task", "scheduled", "cron"), "task"),
+}
+
+
+def is_test_file(path: str) -> bool:
+    return _TEST_FILE.search(path) is not None
+
+
+def entry_reason(name: str, decorators: list[str]) -> str:
+    """Why a function is called from outside the program: main, route, command or task. Otherwise ""."""
+    for decorator in decorators:
+        if reason := _REASONS.get(decorator.rpartition(".")[2].lower()):
+            return reason
+    return "main" if name.rpartition(".")[2] in ("main", "Main") else ""

@@ -1,0 +1,296 @@
+"""From a file's outline to its table of names, its references and its labels."""
+
+import re
+
+from tree_sitter import Node
+
+from memoor.graph import tables
+from memoor.graph.bindings import NULL, Binding, Reader
+from memoor.graph.chains import DEFINED, IMPORTED, Chain, written
+from memoor.graph.conventions import entry_reason, is_test_file
+from memoor.graph.languages.description import WILDCARD, Binder, Import
+from memoor.graph.outline import Captures, Outline, Scope, Settings, captured, value_of
+from memoor.graph.tables import Label, References, Table
+
+_ROLES = {"class": tables.CLASS, "namespace": tables.CLASS, "type": tables.TYPE, "variable": tables.VARIABLE}
+_DOTTED_NAME = re.compile(r"[\s@#\[(]*([\w$]+(?:\s*(?:\.|::|\\)\s*[\w$]+)*)")
+# More values than this for one name are not compared.
+_MAX_VALUES = 8
+
+
+class _Draft:
+    """A table entry in the making."""
+
+    __slots__ = ("bases", "bindings", "role")
+
+    def __init__(self, role: int) -> None:
+        self.role = role
+        self.bindings: list[Binding] = []
+        self.bases: list[Chain] = []
+
+
+class Facts:
+    def __init__(self, path: str, outline: Outline) -> None:
+        self._path = path
+        self._outline = outline
+        self._language = outline.language
+        self._reader = Reader(outline.source, outline.language)
+        self._drafts: dict[str, _Draft] = {}
+        self._wildcards: dict[str, list[Chain]] = {}
+        self._declared_package = ""
+        self._used_until = 0
+        self._in_tests = is_test_file(path)
+        self.references: References = {}
+        self.labels: list[Label] = []
+        for definition in outline.definitions:
+            self._define(definition)
+        for key in outline.keys:
+            self._draft(key, tables.OBJECT)
+        self._bind_names()
+        package = self._language.modules.package
+        self.space = package(path, self._declared_package) if package else path
+        self._reader.has_free_names = package is not None or tables.WILDCARDS in self._wildcards
+        self._read_references()
+        self.table = self._table()
+
+    def _bind_names(self) -> None:
+        for role, node, captures, settings, scope in self._outline.uses:
+            if role == "local":
+                home = scope.home()
+                while "hoisted" in settings and home.role in ("block", "loop") and home.parent:
+                    home = home.parent
+                for name, binding in self._locals(node, captures, settings, scope):
+                    self._bind(name, binding, home)
+            elif role == "import":
+                for imported in self._language.imports(node):
+                    self._import(imported, node, scope)
+            elif role == "package":
+                self._declared_package = "".join(written(node).split())
+        for role, node, captures, settings, scope in self._outline.uses:
+            if role == "assign":
+                for name, binding in self._locals(node, captures, settings, scope):
+                    self._assign(name, binding, scope)
+
+    def _draft(self, name: str, role: int, *bindings: Binding) -> None:
+        draft = self._drafts.get(name)
+        if draft is None or (role < draft.role and role != tables.VARIABLE):
+            draft = self._drafts[name] = _Draft(role)
+        if role == draft.role or min(role, draft.role) >= tables.VARIABLE:
+            draft.role = min(role, draft.role)
+            draft.bindings += bindings
+
+    def _define(self, definition: Scope) -> None:
+        assert definition.parent
+        node, name = definition.node, definition.name
+        decorators = [_dotted_name(decorator) for decorator in definition.decorators]
+        role = _ROLES.get(definition.role, tables.METHOD if definition.kind == "method" else tables.FUNCTION)
+        if (
+            role == tables.METHOD
+            and self._language.is_property
+            and self._language.is_property(node, decorators)
+        ):
+            role = tables.PROPERTY
+        self._draft(name, role, *self._values(definition))
+        self._label(definition, decorators)
+        own_name = name.removeprefix(definition.parent.prefix)
+        if (
+            definition.parent.role not in ("variable", "key", "exports")
+            and "place" not in definition.captures
+        ):
+            binding = Binding(node, definition, (DEFINED + name,))
+            binding.settles = True
+            home = definition.parent.home()
+            binding.is_type = definition.kind in ("class", "type") or (
+                role == tables.VARIABLE and not home.parent
+            )
+            home.bindings.setdefault(own_name, []).append(binding)
+
+    def _values(self, definition: Scope) -> list[Binding]:
+        """What a variable holds, a function returns or an alias names."""
+        node, captures = definition.node, definition.captures
+        if definition.role == "variable":
+            own = definition.name.rpartition(".")[2]
+            bound = [
+                binding
+                for name, binding in self._locals(node, captures, definition.settings, definition)
+                if name == own
+            ]
+            return bound or [Binding(node, definition, value=definition.value)]
+        if definition.role == "type":
+            return [Binding(node, definition, annotation=definition.value)] if definition.value else []
+        if definition.role != "function":
+            return []
+        if annotation := captured(captures, "annotation", definition.value or node, "return_type"):
+            return [Binding(node, definition, annotation=annotation)]
+        body = definition.body
+        is_expression = body is not None and body.type not in self._language.spelling.blocks
+        return [Binding(node, definition, value=body)] if is_expression else []
+
+    def _label(self, definition: Scope, decorators: list[str]) -> None:
+        name, language = definition.name, self._language
+        if not decorators and definition.role != "function":
+            return
+        line = definition.node.start_point[0] + 1
+        self.labels += [(name, "decorator", line, decorator) for decorator in decorators if decorator]
+        if definition.role != "function":
+            return
+        if (
+            (self._in_tests or language.tests_anywhere)
+            and language.is_test
+            and language.is_test(name, decorators)
+        ):
+            self.labels.append((name, "test", line, ""))
+        elif not self._in_tests and (reason := entry_reason(name, decorators)):
+            self.labels.append((name, "entry", line, reason))
+
+    def _locals(
+        self, node: Node, captures: Captures, settings: Settings, scope: Scope
+    ) -> list[tuple[str, Binding]]:
+        language = self._language
+        pattern = captured(captures, "pattern", node, "name") or node.child_by_field_name("left")
+        pattern = pattern or captured(captures, "name") or node
+        value = value_of(node, captures) if "unknown" not in settings else None
+        annotation = captured(captures, "annotation", node, "type")
+        then = tuple((settings.get("then") or "").split())
+        is_plain = pattern.type in language.names or not pattern.named_child_count or not language.binders
+        found = []
+        for name, steps, own in (
+            language.binders(pattern) if language.binders and not is_plain else [Binder(pattern)]
+        ):
+            binding = Binding(value or name, scope, is_type="is_type" in settings)
+            if steps is not None:
+                binding.value, binding.annotation, binding.steps = value, own or annotation, then + steps
+                binding.settles = binding.annotation is not None and not then
+                if not (value or binding.annotation) and node.type in language.declarators:
+                    binding.chain = NULL
+            found.append((written(name), binding))
+        return found
+
+    def _bind(self, name: str, binding: Binding, home: Scope) -> None:
+        home.bindings.setdefault(name, []).append(binding)
+        if home.parent is None:
+            self._draft(name, tables.ALIAS, binding)
+
+    def _assign(self, name: str, binding: Binding, scope: Scope) -> None:
+        while name not in scope.bindings and scope.parent:
+            scope = scope.parent
+        if name in scope.bindings:
+            self._bind(name, binding, scope)
+
+    def _import(self, imported: Import, node: Node, scope: Scope) -> None:
+        # A URL can hold a password, and never leads to a file of the checkout.
+        module = "" if "://" in imported.module else imported.module
+        chain = (IMPORTED + module, *imported.members) if module else None
+        if chain:
+            self._refer(tables.IMPORTS, chain, self._outline.file, node.start_point[0] + 1)
+        elif not imported.module:
+            chain = (DEFINED + imported.members[0], *imported.members[1:])
+        if imported.alias == WILDCARD:
+            for prefix in [""] * imported.visible + [tables.EXPORTED] * imported.exported if chain else ():
+                self._wildcards.setdefault(prefix + tables.WILDCARDS, []).append(chain or NULL)
+            return
+        binding = Binding(node, scope, chain, is_type=True)
+        if imported.alias and imported.visible:
+            self._bind(imported.alias, binding, scope.home())
+        if imported.alias and imported.exported:
+            self._draft(tables.EXPORTED + imported.alias, tables.ALIAS, binding)
+
+    def _refer(self, kind: int, chain: Chain | None, scope: Scope, line: int) -> None:
+        if chain:
+            self.references.setdefault((kind, chain), []).append((scope.owner.name, line))
+
+    def _read_references(self) -> None:
+        for role, node, captures, settings, scope in self._outline.uses:
+            if role == "call":
+                decorates = scope.role == "decorator" and node.start_byte <= scope.node.start_byte + 2
+                kind = tables.DECORATED_BY if decorates else tables.CALLS
+                self._refer(kind, self._callee(node, captures, scope), scope, node.end_point[0] + 1)
+            elif role == "uses":
+                self._use_types(node, scope)
+            elif role == "base":
+                self._inherit(node, scope)
+            elif role == "return":
+                self._return(node, scope)
+            elif role == "field":
+                self._field(node, captures, settings, scope)
+            elif role == "entry":
+                self.labels.append(("", "entry", node.start_point[0] + 1, settings.get("reason") or "script"))
+
+    def _callee(self, node: Node, captures: Captures, scope: Scope) -> Chain | None:
+        if "receiver" not in captures:
+            return self._reader.expression(node, scope)
+        receiver = self._reader.expression(captures["receiver"][0], scope)
+        return (*receiver, written(node)) if receiver else None
+
+    def _use_types(self, annotation: Node, scope: Scope) -> None:
+        if annotation.start_byte < self._used_until or annotation == scope.name_node:
+            return
+        self._used_until = annotation.end_byte
+        language = self._language
+        pending = [annotation]
+        while pending:
+            node = pending.pop()
+            if node.type in language.names or node.type in language.dotted:
+                chain = self._reader.expression(node, scope, as_type=True)
+                self._refer(tables.USES, chain, scope, node.start_point[0] + 1)
+            else:
+                pending += node.named_children
+
+    def _inherit(self, node: Node, scope: Scope) -> None:
+        while not scope.name and scope.role != "scope" and scope.parent:
+            scope = scope.parent
+        if not scope.name or not scope.parent:
+            return
+        line = node.start_point[0] + 1
+        self._used_until = max(self._used_until, node.start_byte + len(label := _dotted_name(node)))
+        if label:
+            self.labels.append((scope.name, "base", line, label))
+        # `class Form(Form)` means the name as it was before this definition.
+        earlier = [b for b in scope.parent.bindings.get(label, ()) if b.scope is not scope]
+        chain = self._reader.bound(earlier[-1]) if earlier and label == scope.name else None
+        chain = chain or self._reader.expression(node, scope.parent)
+        if chain and chain != (DEFINED + scope.name,):
+            self.references.setdefault((tables.INHERITS, chain), []).append((scope.name, line))
+            if scope.name in self._drafts:
+                self._drafts[scope.name].bases.append(chain)
+
+    def _return(self, node: Node, scope: Scope) -> None:
+        function = scope
+        while function.role in ("block", "loop") and function.parent:
+            function = function.parent
+        draft = self._drafts.get(function.name) if function.role == "function" else None
+        if draft and draft.role <= tables.PROPERTY:
+            draft.bindings.append(Binding(node, scope, value=node))
+
+    def _field(self, node: Node, captures: Captures, settings: Settings, scope: Scope) -> None:
+        receiver = captured(captures, "receiver")
+        word = written(receiver) if receiver else next(iter(self._language.self_words))
+        owner = self._reader.name(word, scope, 0) if word in self._language.self_words else None
+        if owner and owner[0][0] == DEFINED:
+            captures = {**captures, "pattern": captures["name"]}
+            for name, binding in self._locals(node, captures, settings, scope):
+                self._draft(f"{owner[0][1:]}.{name}", tables.FIELD, binding)
+
+    def _table(self) -> Table:
+        table: Table = {
+            name: (draft.role, self._chains(draft.bindings), tuple(draft.bases))
+            for name, draft in self._drafts.items()
+        }
+        return table | {name: (tables.ALIAS, tuple(chains), ()) for name, chains in self._wildcards.items()}
+
+    def _chains(self, bindings: list[Binding]) -> tuple[Chain, ...]:
+        """The distinct values of a name; none if any is unknown. Declared types overrule the rest."""
+        chains: dict[Chain, None] = {}
+        for binding in [binding for binding in bindings if binding.settles] or bindings:
+            chain = self._reader.bound(binding)
+            if chain is None or len(chains) > _MAX_VALUES:
+                return ()
+            if chain != NULL:
+                chains[chain] = None
+        return tuple(chains)
+
+
+def _dotted_name(node: Node) -> str:
+    """The name with which a decorator or base begins, as written."""
+    match = _DOTTED_NAME.match(written(node))
+    return "".join(match[1].split()) if match else ""
