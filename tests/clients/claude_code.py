@@ -9,10 +9,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from support import unavailable
-
 from clients import namespace, npm
 from clients.anthropic import MockModel, text_of
+from support import unavailable
 
 VERSION = "2.1.358"
 _DEADLINE_SECONDS = 90

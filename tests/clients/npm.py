@@ -6,9 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support import unavailable
-
 from memoor.base.files import locked
+from support import unavailable
 
 CACHE = Path(__file__).resolve().parents[2] / ".cache" / "clients"
 # Read before tests replace HOME, which is where npm learns the user's registry.

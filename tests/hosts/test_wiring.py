@@ -9,13 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+
 from clients.claude_code import ClaudeCode
 from clients.script import say, tool
-from support import HOOK, MEMOOR, Repo
-
 from memoor.base.errors import InvalidFileError, MemoorError
 from memoor.hosts.wiring.claude_code import MATCHERS
 from memoor.hosts.wiring.setup import inspect, installed_hosts, unwire, wire, wired_hosts
+from support import HOOK, MEMOOR, Repo
 
 pytestmark = pytest.mark.skipif(
     sys.platform == "win32", reason="there, hooks always go in the user's settings"

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -22,30 +22,12 @@ def open_cache(path: Path | None, schema: str, *, wait: float = 5.0) -> sqlite3.
     """
     if path is None:
         return _in_memory(None, schema)
-    try:
-        try:
-            return _open(path, schema, wait)
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-            delete(path)
-            return _open(path, schema, wait)
-    except (OSError, sqlite3.OperationalError):
-        return _in_memory(path, schema)
+    return _open_or_replace(path, schema, wait, delete)
 
 
 def open_durable(path: Path, schema: str, *, wait: float = 5.0) -> sqlite3.Connection:
     """Open a database that cannot be rebuilt. A damaged one is set aside, never deleted."""
-    try:
-        try:
-            return _open(path, schema, wait)
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-            set_aside(path)
-            return _open(path, schema, wait)
-    except (OSError, sqlite3.OperationalError):
-        return _in_memory(path, schema)
+    return _open_or_replace(path, schema, wait, set_aside)
 
 
 @contextmanager
@@ -65,6 +47,13 @@ def is_damage(error: sqlite3.Error) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+def is_sound(db: sqlite3.Connection) -> bool:
+    try:
+        return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+    except sqlite3.DatabaseError as error:
+        return not is_damage(error)
+
+
 def delete(path: Path) -> None:
     for suffix in ("", "-wal", "-shm", "-journal"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
@@ -75,6 +64,21 @@ def set_aside(path: Path) -> None:
         with suppress(FileNotFoundError):
             os.replace(f"{path}{suffix}", f"{path}.damaged-{int(time.time())}{suffix}")
     delete(path)
+
+
+def _open_or_replace(
+    path: Path, schema: str, wait: float, discard: Callable[[Path], None]
+) -> sqlite3.Connection:
+    try:
+        try:
+            return _open(path, schema, wait)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            discard(path)
+            return _open(path, schema, wait)
+    except (OSError, sqlite3.OperationalError):
+        return _in_memory(path, schema)
 
 
 def _open(path: Path, schema: str, wait: float) -> sqlite3.Connection:

@@ -1,0 +1,112 @@
+"""What to say when a file is read or edited."""
+
+import os
+from pathlib import Path
+
+from memoor.assist.delivery import AS_DATA, Delivery, Reply, load
+from memoor.assist.events import EDIT, Event, Touch
+from memoor.base.words import tokens
+from memoor.graph.symbols import Symbol
+from memoor.memory import anchored
+from memoor.memory.anchored import Link
+from memoor.memory.model import Anchor
+from memoor.memory.verdicts import judge
+from memoor.memory.workspace import Workspace
+from memoor.recall import signals
+
+_TOUCHED, _WHOLE_FILE, _ELSEWHERE_IN_FILE, _AROUND = 3.0, 2.0, 1.0, 0.8
+_INFERRED_SHARE = 0.7
+_MOST_PROMPT_BONUS = 1.9
+_MOST_ASKED = 5
+
+
+def relative(ws: Workspace, event: Event, touch: Touch) -> str | None:
+    """The touched path from the project's root, or None if it lies outside."""
+    path = Path(os.path.realpath(os.path.join(event.folder, touch.path)))
+    return path.relative_to(ws.root).as_posix() if path.is_relative_to(ws.root) else None
+
+
+def on_touch(ws: Workspace, event: Event, path: str, touch: Touch, delivery: Delivery, ceiling: int) -> Reply:
+    if not ws.index.has_anchors():
+        return Reply()
+    symbols = ws.code.symbols(path)
+    touched = {symbol.name for symbol in symbols if _overlaps(symbol, touch)}
+    # This turn's own saves are known to the assistant, and are fingerprinted again when it ends.
+    own = {
+        entry.doc for entry in map(ws.index.get, ws.activity.saved_in_turn(ws.root, event.session)) if entry
+    }
+    links = [link for link in anchored.in_file(ws, path, symbols) if link.doc not in own]
+    question = Reply()
+    if event.moment == EDIT:
+        present = {symbol.name for symbol in symbols}
+        edited = [
+            link for link in links if link.target.symbol in touched or link.target.symbol not in present
+        ]
+        question = _ask_to_confirm(ws, event, path, edited, delivery)
+    weights = {link: _weight(link, path, touched) for link in [*links, *anchored.around(ws, path)]}
+    reasons = _ranked(ws, event, {link: weight for link, weight in weights.items() if link.doc not in own})
+    heading = f"memoor: notes anchored to {path}. {AS_DATA}"
+    room = ceiling - tokens(question.text) - 1
+    return delivery.offer(heading, load(ws, reasons), room, offered=len(reasons)).then(question)
+
+
+def _overlaps(symbol: Symbol, touch: Touch) -> bool:
+    return not touch.lines or any(
+        first <= symbol.end_line and symbol.line <= last for first, last in touch.lines
+    )
+
+
+def _weight(link: Link, path: str, touched: set[str]) -> float:
+    if link.target.path != path:
+        weight = _AROUND
+    elif link.target.symbol:
+        # A method is nearer to the touched lines than the class around it.
+        weight = (
+            _TOUCHED + link.target.symbol.count(".") / 10
+            if link.target.symbol in touched
+            else _ELSEWHERE_IN_FILE
+        )
+    else:
+        weight = _WHOLE_FILE
+    return weight * (_INFERRED_SHARE if link.inferred else 1.0)
+
+
+def _ranked(ws: Workspace, event: Event, weights: dict[Link, float]) -> dict[int, str]:
+    """Each doc with its reason, by the lines touched, then by the words of the current prompt."""
+    by_prompt: dict[int, float] = {}
+    if len(weights) > 1:
+        by_prompt = signals.word_scores(ws, signals.term_weights(ws, ws.activity.prompt_terms(event.session)))
+
+    def rank(link: Link) -> tuple[float, int]:
+        return weights[link] + min(by_prompt.get(link.doc, 0.0) / 2, _MOST_PROMPT_BONUS), link.doc
+
+    reasons: dict[int, str] = {}
+    for link in sorted(weights, key=rank, reverse=True):
+        reasons.setdefault(link.doc, f"anchored to {link.target.target}")
+    return reasons
+
+
+def _ask_to_confirm(ws: Workspace, event: Event, path: str, edited: list[Link], delivery: Delivery) -> Reply:
+    """Ask once about each memory whose code this edit changed, while the assistant still knows why."""
+    stale = []
+    for entry in ws.index.entries(
+        [*{link.doc: None for link in edited if not link.inferred}][-4 * _MOST_ASKED :]
+    ):
+        memory = entry.memory
+        if f"asked {memory.id}" in delivery.said or memory.replaced_by or memory.muted:
+            continue
+        here = memory._replace(anchors=tuple(anchor for anchor in memory.anchors if not anchor.inferred))
+        alarms = (
+            each
+            for each in judge(ws, here).anchors
+            if each.state in ("changed", "missing") and not each.detail
+        )
+        if any(path in (each.anchor.path, Anchor(each.now or "").path) for each in alarms):
+            stale.append(memory.id)
+    if not (stale := stale[:_MOST_ASKED]):
+        return Reply()
+    text = (
+        f"memoor: this edit changed the code under {', '.join(f'[{each}]' for each in stale)}. When you have "
+        "finished with it, call revise(id, confirm) if the note still holds, or revise(id, replace, text)."
+    )
+    return Reply(text, event.context, tuple(f"asked {each}" for each in stale))

@@ -1,0 +1,99 @@
+"""Answering hooks on a socket that only this user can reach, or on Windows a named pipe."""
+
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection, Listener
+from pathlib import Path
+
+from memoor.assist import failures, moments
+from memoor.assist.activation import is_active
+from memoor.assist.events import PROMPT
+from memoor.base import project as projects
+from memoor.base.files import LockedError, locked, make_private_folder
+from memoor.base.places import endpoint, is_private
+from memoor.hook.client import ANSWER, NOT_MINE, PATIENCE_SECONDS, WAIT
+from memoor.hosts import dispatch
+from memoor.mcp.resident import Resident
+
+_TAKEOVER_SECONDS = 0.5
+_MOST_WARMING_SECONDS = 2.5
+_CATCH_UP_SECONDS = 0.12
+
+
+class Endpoint:
+    def __init__(self, resident: Resident) -> None:
+        self._resident = resident
+        self._project = resident.project
+        self._address = endpoint(str(self._project.home), str(self._project.root))
+
+    def start(self) -> None:
+        threading.Thread(target=self._lead, daemon=True).start()
+
+    def close(self) -> None:
+        if self._resident.leads and sys.platform != "win32":
+            Path(self._address).unlink(missing_ok=True)
+
+    def _lead(self) -> None:
+        """Wait to be the checkout's leading server. Without an endpoint, hooks do the work themselves."""
+        with suppress(OSError):
+            lock = self._lock_file()
+            while True:
+                with suppress(LockedError), locked(lock, timeout=0):
+                    self._resident.leads = True
+                    self.close()
+                    self._listen()
+                time.sleep(_TAKEOVER_SECONDS)
+
+    def _lock_file(self) -> Path:
+        make_private_folder(self._project.checkout_cache)
+        if sys.platform == "win32":
+            return self._project.checkout_cache / "server.lock"
+        folder = Path(self._address).parent
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if not is_private(str(folder)):
+            raise PermissionError(folder)
+        return Path(f"{self._address}.lock")
+
+    def _listen(self) -> None:
+        with Listener(self._address, backlog=32) as listener:
+            while True:
+                threading.Thread(target=self._serve, args=(listener.accept(),), daemon=True).start()
+
+    def _serve(self, connection: "Connection[bytes, bytes]") -> None:
+        # On any failure the connection closes, and the hook tries by itself.
+        with suppress(Exception), connection:
+            *words, payload = connection.recv_bytes().split(b"\0", 4)
+            home, host, name, folder = map(os.fsdecode, words)
+            call = dispatch.parse(host, name, folder, payload)
+            if call is not None and not self._is_mine(Path(home), Path(call.event.folder)):
+                connection.send_bytes(NOT_MINE)
+            elif call is None or not is_active(self._project):
+                connection.send_bytes(ANSWER)
+            else:
+                self._answer(connection, call)
+
+    def _is_mine(self, home: Path, folder: Path) -> bool:
+        return projects.find(home, projects.find_root(home, folder)) == self._project
+
+    def _answer(self, connection: "Connection[bytes, bytes]", call: dispatch.Call) -> None:
+        self._resident.start()
+        is_prompt = call.event.moment == PROMPT
+        # A session's first prompt comes right after the server starts. It is worth the wait for the model.
+        deadline = time.monotonic() + _MOST_WARMING_SECONDS
+        while is_prompt and not self._resident.is_warm.is_set() and time.monotonic() < deadline:
+            connection.send_bytes(WAIT)
+            self._resident.is_warm.wait(PATIENCE_SECONDS / 5)
+        with self._resident.serving() as memoor:
+            ws = memoor.workspace
+            with failures.noted(self._project):
+                reply = ws.run(
+                    lambda: moments.respond(ws, memoor.vectors() if is_prompt else None, call.event),
+                    thorough=False,
+                    seconds=_CATCH_UP_SECONDS,
+                )
+            # This fails if the hook has stopped waiting, and then nothing is recorded as delivered.
+            connection.send_bytes(ANSWER + call.output(reply.text))
+            reply.commit(ws)

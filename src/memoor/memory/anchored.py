@@ -1,0 +1,58 @@
+"""Which memories are anchored at a piece of code, also when that code has moved there."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from memoor.base import globs
+from memoor.graph.symbols import Symbol
+from memoor.memory.index import GLOB, AnchorRow
+from memoor.memory.model import Anchor
+from memoor.memory.verdicts import judge_anchor
+from memoor.memory.workspace import Workspace
+
+_MOST_MOVES_CHECKED = 20
+
+
+class Link(NamedTuple):
+    doc: int
+    target: Anchor
+    """Where the anchor points today."""
+    inferred: bool
+
+
+def in_file(ws: Workspace, path: str, symbols: Sequence[Symbol]) -> list[Link]:
+    """Anchors on the file or on any symbol in it, and those that have followed `symbols` here."""
+    links = [_link(row) for row in ws.index.anchors("path", [path])]
+    suspects = ws.index.anchors("sketch", {symbol.sketch for symbol in symbols})
+    suspects += ws.index.anchors("symbol", {symbol.name for symbol in symbols})
+    suspects += [row for row in ws.index.whole_files() if row.path.endswith(os.path.splitext(path)[1])]
+    names_in = cache(lambda file: {symbol.name for symbol in ws.code.symbols(file)})
+    exists = cache(lambda file: os.path.lexists(os.path.join(ws.root, file)))
+    strays = [
+        row
+        for row in suspects
+        if row.path != GLOB and not (row.symbol in names_in(row.path) if row.symbol else exists(row.path))
+    ]
+    for entry in ws.index.entries([*{row.doc: None for row in strays}][-_MOST_MOVES_CHECKED:]):
+        for anchor in entry.memory.anchors:
+            now = judge_anchor(ws, anchor).now
+            if now and now != anchor.target and Anchor(now).path == path:
+                links.append(Link(entry.doc, Anchor(now), anchor.inferred))
+    return list(dict.fromkeys(links))
+
+
+def around(ws: Workspace, path: str) -> list[Link]:
+    """Anchors on the folders and globs that hold `path`."""
+    parts = path.split("/")
+    folders = [".", *("/".join(parts[:length]) for length in range(1, len(parts)))]
+    return [_link(row) for row in ws.index.anchors("path", folders)] + [
+        Link(row.doc, Anchor(row.symbol), row.inferred)
+        for row in ws.index.anchors("path", [GLOB])
+        if globs.matches(row.symbol, path)
+    ]
+
+
+def _link(row: AnchorRow) -> Link:
+    return Link(row.doc, Anchor(f"{row.path}::{row.symbol}" if row.symbol else row.path), row.inferred)

@@ -1,0 +1,110 @@
+"""`check`: the memories that the code has outgrown, and the files that cannot be read."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from memoor.base import git
+from memoor.base.errors import InvalidInputError
+from memoor.base.globs import matches
+from memoor.memory import changes, revising, store
+from memoor.memory.model import ALARMS, FRESH, MOVED, Anchor, AnchorState, Judged
+from memoor.memory.verdicts import judge
+from memoor.memory.workspace import Workspace
+
+INVALID, ADVICE = "invalid", "advice"
+
+
+class Problem(NamedTuple):
+    path: str
+    line: int
+    problem: str
+    target: str | None
+    message: str
+    id: str | None = None
+    now: str | None = None
+    text: str | None = None
+    diff: tuple[str, ...] = ()
+
+    @property
+    def is_fault(self) -> bool:
+        return self.problem not in (MOVED, ADVICE)
+
+
+def check(
+    ws: Workspace, scope: str | None = None, since: str | None = None, *, fix: bool = False
+) -> list[Problem]:
+    """With `since`, only memories whose code or own file differs from that revision's merge base."""
+    touched = None if since is None else _touched_since(ws, since)
+    problems = invalid_files(ws, scope)
+    for entry in ws.index.all():
+        memory = entry.memory
+        if memory.replaced_by or not memory.anchors or scope not in (None, memory.scope):
+            continue
+        judged = judge(ws, memory)
+        if touched is not None:
+            judged = judged._replace(
+                anchors=tuple(a for a in judged.anchors if _is_touched(ws, judged, a, touched))
+            )
+        problems += filter(None, (_problem(ws, judged, verdict, fix) for verdict in judged.anchors))
+        if fix and any(verdict.state == MOVED for verdict in judged.anchors):
+            revising.retarget(ws, judged)
+    return sorted(problems, key=lambda problem: (not problem.is_fault, problem.path, problem.line))
+
+
+def invalid_files(ws: Workspace, scope: str | None = None) -> list[Problem]:
+    problems = [
+        Problem(broken.path, broken.line, INVALID, None, broken.reason)
+        for broken in ws.index.broken()
+        if scope in (None, broken.scope)
+    ]
+    for hidden in ws.index.hidden():
+        serving = store.find(ws, hidden.id)
+        if scope in (None, hidden.scope) and not (hidden.shared and serving.scope == "team"):
+            message = f"its id is taken by {serving.path}; delete the id line to get a new one"
+            problems.append(
+                Problem(hidden.path, _line(hidden.path, hidden.id), INVALID, None, message, hidden.id)
+            )
+    return problems
+
+
+def _problem(ws: Workspace, judged: Judged, verdict: AnchorState, fixed: bool) -> Problem | None:
+    memory, anchor = judged.memory, verdict.anchor
+    problem = ADVICE if anchor.inferred and verdict.state in ALARMS else verdict.state
+    message = verdict.describe() + (" (target rewritten)" if fixed and problem == MOVED else "")
+    if verdict.state == FRESH:
+        if anchor.fingerprints or not anchor.symbol:
+            return None
+        problem, message = (
+            ADVICE,
+            f"{anchor.target} has no fingerprint, so changes go unseen until it is confirmed",
+        )
+    line = _line(memory.path, anchor.target)
+    diff = tuple(changes.diff(ws, verdict, context=1))
+    return Problem(
+        memory.path, line, problem, anchor.target, message, memory.id, verdict.now, memory.text, diff
+    )
+
+
+def _touched_since(ws: Workspace, since: str) -> list[str]:
+    base = git.lines(ws.root, "merge-base", "--end-of-options", since, "HEAD")
+    base = base or git.lines(ws.root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
+    if not base:
+        raise InvalidInputError(f"git knows no revision {since!r}; fetch it, or name a branch, tag or commit")
+    changed = git.run(ws.root, "diff", "--name-only", "--no-renames", "-z", base[0], "--") or b""
+    untracked = git.run(ws.root, "ls-files", "-oz", "--exclude-standard") or b""
+    return os.fsdecode(changed + untracked).split("\0")
+
+
+def _is_touched(ws: Workspace, judged: Judged, verdict: AnchorState, touched: list[str]) -> bool:
+    own = Path(judged.memory.path)
+    places = {verdict.anchor.path, Anchor(verdict.now or "").path}
+    places |= {own.relative_to(ws.root).as_posix()} if judged.memory.scope == "team" else set()
+    if verdict.anchor.fingerprints:
+        return not places.isdisjoint(touched)
+    return any(path in places or matches(verdict.anchor.path, path) for path in touched)
+
+
+def _line(path: str, text: str) -> int:
+    lines = Path(path).read_bytes().splitlines()
+    return next((number for number, line in enumerate(lines, 1) if text.encode() in line), 1)

@@ -1,0 +1,95 @@
+"""Finding the code that a text names: in a memory, a prompt or a pasted traceback."""
+
+import re
+from typing import NamedTuple
+
+from memoor.graph.index import CodeIndex
+from memoor.graph.symbols import Symbol
+
+_MOST_MENTIONS = 40
+_MOST_MEANINGS = 12
+_TOKEN = re.compile(r"`([\w$./:@-]{1,200})(?:\(\))?`|([\w$][\w$./:\\@-]{0,300})(\()?")
+_FRAME = (
+    r'File "([^"\n]{1,300})", line \d+, in (\w+)|\bat (?:async |new )?([\w$.]{1,200}) \(([^\n():]{1,300}):\d+'
+)
+
+
+class Mention(NamedTuple):
+    written: str
+    symbols: tuple[Symbol, ...] = ()
+    paths: tuple[str, ...] = ()
+    in_traceback: bool = False
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (*(symbol.target for symbol in self.symbols), *self.paths)
+
+
+def mentions(code: CodeIndex, text: str) -> list[Mention]:
+    """Backticked or code-shaped names that exist in the checkout. Plain words such as "run" are not."""
+    found = _frames(code, text)
+    for name in names(text):
+        path, _, symbol = name.replace("\\", "/").partition("::")
+        files = _files(code, re.sub(r"(?::\d+)+$", "", path)) if "." in path else ()
+        if symbol and files:
+            found.append(Mention(name, _defined(code, files, symbol)))
+        elif files:
+            found.append(Mention(name, paths=files))
+        elif "/" not in path:
+            found.append(Mention(name, _symbols(code, name.replace("::", "."))))
+    return [mention for mention in found if 0 < len(mention.targets) <= _MOST_MEANINGS]
+
+
+def names(text: str) -> list[str]:
+    found: dict[str, None] = {}
+    for backticked, word, called in _TOKEN.findall(text):
+        name = backticked or word.rstrip(".:-/")
+        if len(name) > 2 and name.isascii() and (backticked or called or _is_code_shaped(name)):
+            found[name] = None
+    # A long paste says most at its ends: the request, and the innermost frame.
+    ordered, half = list(found), _MOST_MENTIONS // 2
+    return ordered if len(ordered) <= _MOST_MENTIONS else ordered[:half] + ordered[-half:]
+
+
+def _is_code_shaped(word: str) -> bool:
+    has_hump = not word[1:].islower() and not word.isupper() and word.isalnum()
+    return any(map(str.isalpha, word)) and ("_" in word or "." in word or "::" in word or has_hump)
+
+
+def _symbols(code: CodeIndex, name: str) -> tuple[Symbol, ...]:
+    if found := code.named(name, _MOST_MEANINGS + 1):
+        return tuple(found)
+    # `sessions.Store.save` and `self.save_all`: what comes first must be the module or the instance.
+    prefix, _, rest = name.partition(".")
+    inner = _symbols(code, rest) if rest else ()
+    return tuple(each for each in inner if prefix in ("self", "this", "cls", *re.split(r"[/.]", each.path)))
+
+
+def _files(code: CodeIndex, written: str) -> tuple[str, ...]:
+    """The files that share the longest ending with `written`, which may be another machine's path."""
+    parts = written.split("/")
+    candidates = code.files_named(parts[-1])
+    for length in range(len(parts), 0, -1):
+        ending = parts[-length:]
+        if found := [path for path in candidates if path.split("/")[-length:] == ending]:
+            # A name alone does not make site-packages/werkzeug/utils.py our utils.py.
+            enough = length > 1 or len(parts) == 1
+            return tuple(path for path in found if enough or "/" not in path)
+    return ()
+
+
+def _defined(code: CodeIndex, files: tuple[str, ...], name: str) -> tuple[Symbol, ...]:
+    symbols = (symbol for path in files[:_MOST_MEANINGS] for symbol in code.symbols(path))
+    return tuple({each.target: each for each in symbols if f".{each.name}".endswith(f".{name}")}.values())
+
+
+def _frames(code: CodeIndex, text: str) -> list[Mention]:
+    if 'File "' not in text and " at " not in text:
+        return []
+    frames = [(one or other, first or second) for one, first, second, other in re.findall(_FRAME, text)]
+    return [
+        Mention(
+            name, _defined(code, _files(code, path.replace("\\", "/")), name.rpartition(".")[2]), (), True
+        )
+        for path, name in list(dict.fromkeys(frames))[-_MOST_MENTIONS:]
+    ]

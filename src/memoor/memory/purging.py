@@ -1,0 +1,113 @@
+"""Removing a memory from every place that memoor keeps it."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from memoor.base import database, git
+from memoor.base import project as projects
+from memoor.base.errors import NotFoundError
+from memoor.base.words import terms
+from memoor.memory import document, history, markdown, snapshots, store
+from memoor.memory.activity import FILE_NAME as ACTIVITY_FILE
+from memoor.memory.activity import Activity
+from memoor.memory.model import Judged, Memory
+from memoor.memory.verdicts import judge
+from memoor.memory.workspace import Workspace
+
+_QUOTING_SHARE = 0.5
+
+
+class Purged(NamedTuple):
+    judged: Judged
+    unreached: list[str]
+    """Copies that memoor cannot remove."""
+
+
+def purge(ws: Workspace, memory_id: str) -> Purged:
+    """Works on a memory that was already forgotten, too."""
+    with ws.writing():
+        memory, files = _find(ws, memory_id)
+        judged = judge(ws, memory)
+        revisions = history.revisions(ws.project, memory.id)
+        versions = [memory, *(_as_memory(revision) for revision in revisions)]
+        unreached = _in_git(ws, {each.path for each in versions if each.scope == "team"})
+        files += ws.index.mark_files(memory.id)
+        for file in (*map(Path, files), *history.files(ws.project, memory.id)):
+            file.unlink(missing_ok=True)
+        ws.sync.everything()
+        _drop_snapshots(ws, versions)
+        ws.close()
+        everywhere = any(each.scope == "user" for each in versions)
+        for key in projects.all_keys(ws.project.home) if everywhere else [ws.project.key]:
+            unreached += _erase_from(ws.project._replace(key=key), memory.id, _quoting(versions))
+    unreached.append("your assistants' own transcripts, and your backups and exports")
+    return Purged(judged, unreached)
+
+
+def _find(ws: Workspace, memory_id: str) -> tuple[Memory, list[str]]:
+    try:
+        memory = store.find(ws, memory_id)
+    except NotFoundError:
+        if memory_id not in history.ids(ws.project):
+            raise
+        return _as_memory(history.revisions(ws.project, memory_id)[-1])._replace(id=memory_id), []
+    return memory, [copy.path for copy in store.copies(ws, memory)]
+
+
+def _as_memory(revision: history.Revision) -> Memory:
+    written = document.parse(revision.name, revision.content.encode()).changed({"created": revision.at})
+    return markdown.to_memory(written, revision.name, revision.scope)
+
+
+def _quoting(versions: list[Memory]) -> Callable[[str], bool]:
+    """Recognises the prompt that asked for the memory, of which only the start may have been kept."""
+    wordings = [set(terms(version.text)) for version in versions]
+
+    def quotes(text: str) -> bool:
+        said = set(terms(text))
+        return any(len(said & words) >= _QUOTING_SHARE * min(len(said), len(words)) for words in wordings)
+
+    return quotes
+
+
+def _drop_snapshots(ws: Workspace, versions: list[Memory]) -> None:
+    def fingerprints(memories: list[Memory]) -> set[str]:
+        return {value for memory in memories for anchor in memory.anchors for value in anchor.fingerprints}
+
+    for value in fingerprints(versions) - fingerprints([entry.memory for entry in ws.index.all()]):
+        snapshots.file(ws.project, value).unlink(missing_ok=True)
+
+
+def _erase_from(project: projects.Project, memory_id: str, quotes: Callable[[str], bool]) -> list[str]:
+    unreached = [str(file) for file in project.folder.glob("*.damaged-*")]
+    # Deleted rows linger in free pages and write-ahead logs, so these caches go whole.
+    for file in (*project.cache.glob("*/memories-*.db"), *project.cache.glob("memory-vectors-*.db")):
+        try:
+            database.delete(file)
+        except OSError:
+            unreached.append(f"{file}, which another process holds open")
+    if (project.folder / ACTIVITY_FILE).exists():
+        activity = Activity(project.folder)
+        try:
+            with closing(activity.db):
+                activity.erase(memory_id, quotes)
+                activity.db.execute("VACUUM")
+                is_blocked = activity.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 1
+        except sqlite3.DatabaseError:
+            is_blocked = True
+        unreached += [f"{project.folder / ACTIVITY_FILE}, which another process is using"] * is_blocked
+    return unreached
+
+
+def _in_git(ws: Workspace, team_files: set[str]) -> list[str]:
+    names = {os.path.basename(file) for file in team_files}
+    paths = [f":(glob){projects.TEAM_FOLDER}/**/{name}" for name in sorted(names)]
+    if paths and (
+        git.lines(ws.root, "log", "--all", "-1", "--", *paths) or git.lines(ws.root, "ls-files", *paths)
+    ):
+        return ["the repository's git history, its other worktrees and its clones"]
+    return []

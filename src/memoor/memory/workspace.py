@@ -1,0 +1,164 @@
+"""The open resources of one checkout. Features are functions over a `Workspace`."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from memoor.base import database, settings
+from memoor.base import project as projects
+from memoor.base.errors import MemoorError, NewerStoreError
+from memoor.base.files import locked, make_private_folder
+from memoor.base.places import store_home
+from memoor.base.project import Project
+from memoor.graph.index import CodeIndex
+from memoor.memory.activity import FILE_NAME as ACTIVITY_FILE
+from memoor.memory.activity import Activity
+from memoor.memory.index import FILE_NAME as INDEX_FILE
+from memoor.memory.index import MemoryIndex
+from memoor.memory.postings import Postings
+from memoor.memory.sync import Sync
+
+T = TypeVar("T")
+
+_CACHES = ("index", "postings", "sync", "code")
+
+
+class Workspace:
+    """Resources open on first use. One thread uses it at a time."""
+
+    def __init__(self, project: Project, *, wait: float = 5.0) -> None:
+        self.project = project
+        self.root = project.root
+        self.deadline: float | None = None
+        """The `time.monotonic()` at which catching up with changed files gives way to answering."""
+        self.is_watched = False
+        """Set by a server that keeps the indexes current in the background."""
+        self.wait = wait
+        self._deferred: list[Callable[[Activity], object]] = []
+        self._in_memory = False
+        self._code_is_current = False
+        self._index_inode: int | None = None
+
+    @classmethod
+    def at(cls, folder: str | os.PathLike[str] = ".", home: str | None = None) -> "Workspace":
+        store = Path(store_home(home))
+        return cls(projects.find_or_create(store, projects.find_root(store, Path(folder))))
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.load(self.project.home, self.project.folder)
+
+    @cached_property
+    def index(self) -> MemoryIndex:
+        index = MemoryIndex(self._cache_folder(), wait=self.wait)
+        self._index_inode = self._inode()
+        return index
+
+    @cached_property
+    def postings(self) -> Postings:
+        return Postings(self.index)
+
+    @cached_property
+    def sync(self) -> Sync:
+        return Sync(self.project, self.index)
+
+    @cached_property
+    def code(self) -> CodeIndex:
+        return CodeIndex(self.root, self._cache_folder(), wait=self.wait)
+
+    @cached_property
+    def activity(self) -> Activity:
+        return Activity(None if self._in_memory else self.project.folder, wait=self.wait)
+
+    def current_code(self) -> CodeIndex:
+        """The code index, refreshed once in this operation. For answers that must not be wrong."""
+        if not self._code_is_current:
+            self._code_is_current = True
+            self.code.refresh(deadline=self.deadline)
+        return self.code
+
+    def recent_code(self) -> CodeIndex:
+        """The code index, possibly seconds behind. For hints, where a refresh is not worth its time."""
+        return self.code if self.is_watched and self.code.is_built() else self.current_code()
+
+    def run(self, operation: Callable[[], T], *, thorough: bool = True, seconds: float | None = None) -> T:
+        """Catch up with the files, then do `operation`, which must be safe to repeat.
+
+        Caches cannot make it fail: damaged ones are rebuilt, and locked or full ones are left aside.
+        """
+        self.deadline = None if seconds is None else time.monotonic() + seconds
+        self.__dict__.pop("settings", None)
+        if self._in_memory or ("index" in self.__dict__ and self._inode() != self._index_inode):
+            self.close()
+        for _ in range(2):
+            try:
+                return self._attempt(operation, thorough)
+            except sqlite3.DatabaseError as error:
+                self._recover(error)
+        try:
+            return self._attempt(operation, thorough)
+        except sqlite3.DatabaseError as error:
+            raise MemoorError(f"the indexes cannot be used ({error}); delete {self.project.cache}") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the store's write lock, with the index caught up with other writers."""
+        projects.check_writable(self.project.home)
+        make_private_folder(self.project.folder)
+        with locked(self.project.home / "write.lock", 60.0 if self.deadline is None else self.wait):
+            self.sync.everything(thorough=False)
+            yield
+
+    def record(self, write: Callable[[Activity], object]) -> None:
+        """Write to the activity record. That follows work which is done, and so must not fail it."""
+        with suppress(sqlite3.DatabaseError, NewerStoreError), database.transaction(self.activity.db):
+            write(self.activity)
+
+    def defer(self, write: Callable[[Activity], object]) -> None:
+        """As `record`, but put off until `flush`, so that a server's answer need not wait for it."""
+        self._deferred.append(write)
+
+    def flush(self) -> None:
+        deferred, self._deferred = self._deferred, []
+        if deferred:
+            self.record(lambda activity: [write(activity) for write in deferred])
+
+    def close(self) -> None:
+        opened: dict[str, Any] = {name: self.__dict__.pop(name, None) for name in (*_CACHES, "activity")}
+        for resource in (opened["index"], opened["activity"]):
+            if resource is not None:
+                resource.db.close()
+        if opened["code"] is not None:
+            opened["code"].close()
+        self._in_memory = False
+
+    def _attempt(self, operation: Callable[[], T], thorough: bool) -> T:
+        self._code_is_current = False
+        self.sync.everything(thorough=thorough and not self.is_watched, deadline=self.deadline)
+        return operation()
+
+    def _recover(self, error: sqlite3.DatabaseError) -> None:
+        activity_is_damaged = "activity" in self.__dict__ and not database.is_sound(self.activity.db)
+        self.close()
+        self._in_memory = True
+        if database.is_damage(error):
+            with suppress(OSError):
+                if activity_is_damaged:
+                    database.set_aside(self.project.folder / ACTIVITY_FILE)
+                for file in [*self.project.checkout_cache.glob("*.db"), *self.project.cache.glob("*.db")]:
+                    database.delete(file)
+                self._in_memory = False
+
+    def _cache_folder(self) -> Path | None:
+        return None if self._in_memory else self.project.checkout_cache
+
+    def _inode(self) -> int | None:
+        """Tells a long-lived process that the index was deleted under it."""
+        with suppress(OSError):
+            return os.stat(self.project.checkout_cache / INDEX_FILE).st_ino
+        return None

@@ -1,0 +1,89 @@
+"""The embedding model as an optional part: loaded on first use, and missed aloud once."""
+
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from memoor.base.settings import NO_MODEL
+from memoor.memory.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memoor.recall.model import Model
+    from memoor.recall.vectors import MemoryVectors
+
+UNAVAILABLE = (
+    "The embedding model is not available, so memories are found by their words and anchors only. "
+    "`memoor index` tries to fetch it again."
+)
+
+
+class Meaning:
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._name: str | None = None
+        self._vectors: MemoryVectors | None = None
+        self.loads_on_demand = True
+        """A server clears this and calls `adopt`, so that no request waits for a download."""
+
+    @property
+    def is_missing(self) -> bool:
+        """Whether a model is wanted, was looked for, and could not be had."""
+        return self._name not in (None, NO_MODEL) and self._vectors is None
+
+    @property
+    def name(self) -> str | None:
+        """Of the model that was last looked for."""
+        return self._name
+
+    @property
+    def waiting(self) -> int:
+        """How many memories had no vector when the model was last used."""
+        return self._vectors.waiting if self._vectors else 0
+
+    def vectors(self, *, retry: bool = False) -> "MemoryVectors | None":
+        """Caught up with the index, though new memories may still be waiting to be embedded."""
+        wanted = self._ws.settings.model
+        if self.loads_on_demand and (wanted != self._name or (retry and self.is_missing)):
+            self.adopt(wanted, self.load(wanted, retry=retry))
+        if self._vectors is None or wanted != self._name:
+            return None
+        self._vectors.catch_up(self._ws.index)
+        return self._vectors
+
+    def load(self, name: str, *, retry: bool = False, download: bool = True) -> "Model | None":
+        """Touches nothing shared, so it may run outside the caller's lock."""
+        if name == NO_MODEL:
+            return None
+        from memoor.recall import model
+
+        files = model.locate(self._ws.project.home, name, retry=retry, download=download)
+        try:
+            return files and model.Model(files)
+        except Exception:  # a damaged download or a runtime that does not load on this machine
+            return None
+
+    def adopt(self, name: str, model: "Model | None") -> None:
+        self.close()
+        self._name = name
+        if model is not None:
+            from memoor.recall.vectors import MemoryVectors
+
+            self._vectors = MemoryVectors(model, name, self._ws.project.cache, wait=self._ws.wait)
+
+    def notice(self, *, again: bool = False) -> str:
+        """`UNAVAILABLE` the first time that the model is missed in this store, and again after it was back."""
+        said = self._ws.project.home / "cache" / "model-missed"
+        with suppress(OSError):
+            if not self.is_missing:
+                if self._vectors is not None and os.path.exists(said):
+                    said.unlink()
+                return ""
+            if said.exists() and not again:
+                return ""
+            said.touch()
+        return UNAVAILABLE if self.is_missing else ""
+
+    def close(self) -> None:
+        if self._vectors is not None:
+            self._vectors.close()
+        self._name = self._vectors = None
