@@ -36,6 +36,9 @@ class Closeness(NamedTuple):
 
 
 class MemoryVectors:
+    _latest: int
+    _version: int | None
+
     def __init__(self, model: Model, model_name: str, folder: Path, *, wait: float = 5.0) -> None:
         self.model = model
         self._file = folder / f"memory-vectors-1-{zlib.crc32(model_name.encode()):08x}.db"
@@ -151,8 +154,8 @@ class MemoryVectors:
         self._docs: list[int] = []
         self._rows: dict[int, int] = {}
         self._waiting: dict[int, str] = {}
-        self._latest: int = 0
-        self._version: int | None = None
+        self._latest = 0
+        self._version = None
 
     def _select(self, table: str, meanings: list[str]) -> list[tuple[str, bytes]]:
         query = f"SELECT * FROM {table} WHERE meaning IN (SELECT value FROM json_each(?))"
