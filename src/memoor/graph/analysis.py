@@ -1,6 +1,7 @@
 """All that the index keeps about one file, worked out from that file alone."""
 
 import marshal
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from memoor.graph import sources
@@ -48,6 +49,11 @@ def parse(path: str, content: bytes) -> "tuple[Outline, Fingerprinter]":
 
     outline = Outline(content, language_of(path))
     return outline, Fingerprinter(outline)
+
+
+def analyse_share(root: str, jobs: list[tuple[str, str, str | None]]) -> Iterator[tuple[object, ...]]:
+    """What a worker process runs."""
+    return (tuple(analyse(root, Job(*job))) for job in jobs)
 
 
 def analyse(root: str, job: Job) -> Analysis:

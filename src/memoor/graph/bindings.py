@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from memoor.graph.chains import DEFINED, FREE, INHERITED, INSTANCE, MAX_STEPS, Chain, written
+from memoor.graph.chains import DEFINED, FREE, INHERITED, INSTANCE, MAX_STEPS, Chain
 from memoor.graph.languages.description import Language
 from memoor.graph.outline import Scope
 
@@ -10,6 +10,7 @@ NULL: Chain = ()
 
 _CLASSES = ("class", "type", "extension")
 _FUNCTIONS = ("function", "scope")
+_NESTING = frozenset([*_CLASSES, *_FUNCTIONS])
 # How many variables may lie between a name and what it refers to.
 _MAX_HOPS = 16
 # A name bound more often than this in one scope is taken as unknown.
@@ -48,12 +49,17 @@ class Reader:
     def __init__(self, source: bytes, language: Language) -> None:
         self._source = source
         self._language = language
-        self._dotted: dict[bytes, list[str]] = {}
+        self._dotted: dict[bytes, tuple[str, Chain]] = {}
         self._hops = 0
         self.has_free_names = False
 
     def expression(self, node: Node, scope: Scope, *, as_type: bool = False) -> Chain | None:
-        language, position = self._language, node.start_byte
+        language = self._language
+        position, end = node.byte_range
+        # Most expressions are a dotted name that has been seen before.
+        if words := self._dotted.get(self._source[position:end]):
+            root = self.name(words[0], scope, position, as_type)
+            return root + words[1] if root else None
         steps: Chain = ()
         inner: Node | str | None = node
         for _ in range(MAX_STEPS):
@@ -61,7 +67,7 @@ class Reader:
                 return steps if inner is None else _joined(self.name(inner, scope, position, as_type), steps)
             kind = inner.type
             if (kind in language.names or kind in language.dotted) and (words := self._words(inner)):
-                return _joined(self.name(words[0], scope, position, as_type), (*words[1:], *steps))
+                return _joined(self.name(words[0], scope, position, as_type), words[1] + steps)
             if kind in language.casts:
                 cast = language.casts[kind](inner)
                 return (
@@ -98,19 +104,18 @@ class Reader:
         """Like `expression`, but `NULL` for a value that says nothing about a type."""
         return NULL if node.type in self._language.nulls else self.expression(node, scope)
 
-    def _words(self, node: Node) -> list[str]:
-        """The parts of `a.b.c`; none if the node is anything more."""
-        code = self._source[node.start_byte : node.end_byte]
-        words = self._dotted.get(code)
-        if words is None:
-            if node.type in self._language.names:
-                words = [written(node)]
-            elif len(code) > _MAX_DOTTED_BYTES:
-                return []
-            elif not all(map(str.isidentifier, words := code.decode("utf-8", "replace").split("."))):
-                words = []
-            self._dotted[code] = words
-        return words
+    def _words(self, node: Node) -> tuple[str, Chain] | None:
+        """The first part of `a.b.c` and the rest; None if the node is anything more."""
+        start, end = node.byte_range
+        if end - start > _MAX_DOTTED_BYTES:
+            return None
+        code = self._source[start:end]
+        if code not in self._dotted:
+            words = code.decode("utf-8", "replace").split(".")
+            if node.type not in self._language.names and not all(map(str.isidentifier, words)):
+                return None
+            self._dotted[code] = (words[0], tuple(words[1:]))
+        return self._dotted[code]
 
     def name(self, name: str, scope: Scope, position: int, as_type: bool = False) -> Chain | None:
         """What `name`, which may be dotted, means at a byte position in `scope`."""
@@ -122,24 +127,28 @@ class Reader:
             return self._self(name, scope, position)
         nested = False
         nearest_class = ""
+        in_methods = language.bare_members == "methods"
         current: Scope | None = scope
         while current:
-            bindings = current.bindings.get(name)
-            if bindings and as_type:
-                bindings = [binding for binding in bindings if binding.is_type]
-            if bindings and (as_type or self._is_visible(current, nested)):
+            if name in current.bindings and (bindings := self._visible(name, current, nested, as_type)):
                 return self._among(bindings, None if nested else position)
-            if language.bare_members == "methods" and not nearest_class:
+            if in_methods and not nearest_class:
                 nearest_class = _class_of(current)
-            nested = nested or current.role in _FUNCTIONS or current.role in _CLASSES
+            nested = nested or current.role in _NESTING
             current = current.parent
         if nearest_class:
             return (f"{INHERITED}{nearest_class} {name}",)
         return (FREE + name,) if self.has_free_names else None
 
-    def _is_visible(self, scope: Scope, nested: bool) -> bool:
-        where = self._language.bare_members
-        return scope.role not in _CLASSES or where == "methods" or (where == "body" and not nested)
+    def _visible(self, name: str, scope: Scope, nested: bool, as_type: bool) -> list[Binding]:
+        bindings, where = scope.bindings[name], self._language.bare_members
+        if as_type:
+            return [binding for binding in bindings if binding.is_type]
+        return (
+            bindings
+            if scope.role not in _CLASSES or where == "methods" or (where == "body" and not nested)
+            else []
+        )
 
     def _self(self, word: str, scope: Scope, position: int) -> Chain | None:
         current: Scope | None = scope
@@ -158,7 +167,7 @@ class Reader:
     def _among(self, bindings: list[Binding], position: int | None) -> Chain | None:
         """The meaning on which all bindings that can reach `position` agree."""
         if len(bindings) == 1:
-            return self.bound(bindings[0]) or None
+            return bindings[0].chain or self.bound(bindings[0]) or None
         if len(bindings) > _MAX_BINDINGS:
             return None
         for binding in bindings:

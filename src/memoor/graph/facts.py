@@ -1,6 +1,7 @@
 """From a file's outline to its table of names, its references and its labels."""
 
 import re
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -8,7 +9,7 @@ from memoor.graph import tables
 from memoor.graph.bindings import NULL, Binding, Reader
 from memoor.graph.chains import DEFINED, IMPORTED, Chain, written
 from memoor.graph.conventions import entry_reason, is_test_file
-from memoor.graph.languages.description import WILDCARD, Binder, Import
+from memoor.graph.languages.description import WILDCARD, Import
 from memoor.graph.outline import Captures, Outline, Scope, Settings, captured, value_of
 from memoor.graph.tables import Label, References, Table
 
@@ -54,11 +55,12 @@ class Facts:
         self.table = self._table()
 
     def _bind_names(self) -> None:
+        assignments = []
         for role, node, captures, settings, scope in self._outline.uses:
+            if role == "call":
+                continue
             if role == "local":
-                home = scope.home()
-                while "hoisted" in settings and home.role in ("block", "loop") and home.parent:
-                    home = home.parent
+                home = scope.home(hoisted="hoisted" in settings)
                 for name, binding in self._locals(node, captures, settings, scope):
                     self._bind(name, binding, home)
             elif role == "import":
@@ -66,10 +68,10 @@ class Facts:
                     self._import(imported, node, scope)
             elif role == "package":
                 self._declared_package = "".join(written(node).split())
-        for role, node, captures, settings, scope in self._outline.uses:
-            if role == "assign":
-                for name, binding in self._locals(node, captures, settings, scope):
-                    self._assign(name, binding, scope)
+            elif role == "assign":
+                assignments += self._locals(node, captures, settings, scope)
+        for name, binding in assignments:
+            self._assign(name, binding, binding.scope)
 
     def _draft(self, name: str, role: int, *bindings: Binding) -> None:
         draft = self._drafts.get(name)
@@ -146,23 +148,26 @@ class Facts:
     def _locals(
         self, node: Node, captures: Captures, settings: Settings, scope: Scope
     ) -> list[tuple[str, Binding]]:
-        language = self._language
-        pattern = captured(captures, "pattern", node, "name") or node.child_by_field_name("left")
+        language, field = self._language, node.child_by_field_name
+        captured_pattern = captures.get("pattern")
+        pattern = captured_pattern[0] if captured_pattern else field("left") or field("name")
         pattern = pattern or captured(captures, "name") or node
-        value = value_of(node, captures) if "unknown" not in settings else None
-        annotation = captured(captures, "annotation", node, "type")
-        then = tuple((settings.get("then") or "").split())
-        is_plain = pattern.type in language.names or not pattern.named_child_count or not language.binders
+        value = None if "unknown" in settings else value_of(node, captures)
+        annotation = captures["annotation"][0] if "annotation" in captures else field("type")
+        then = tuple((settings["then"] or "").split()) if "then" in settings else ()
+        binders: Iterable[tuple[Node, Chain | None, Node | None]] = ((pattern, (), None),)
+        if language.binders and pattern.named_child_count and pattern.type not in language.names:
+            binders = language.binders(pattern)
         found = []
-        for name, steps, own in (
-            language.binders(pattern) if language.binders and not is_plain else [Binder(pattern)]
-        ):
-            binding = Binding(value or name, scope, is_type="is_type" in settings)
-            if steps is not None:
-                binding.value, binding.annotation, binding.steps = value, own or annotation, then + steps
-                binding.settles = binding.annotation is not None and not then
+        for name, steps, own in binders:
+            if steps is None:
+                binding = Binding(value or name, scope)
+            else:
+                binding = Binding(value or name, scope, None, value, own or annotation, then + steps)
+                binding.settles = binding.settles and not then
                 if not (value or binding.annotation) and node.type in language.declarators:
                     binding.chain = NULL
+            binding.is_type = "is_type" in settings
             found.append((written(name), binding))
         return found
 
@@ -202,9 +207,7 @@ class Facts:
     def _read_references(self) -> None:
         for role, node, captures, settings, scope in self._outline.uses:
             if role == "call":
-                decorates = scope.role == "decorator" and node.start_byte <= scope.node.start_byte + 2
-                kind = tables.DECORATED_BY if decorates else tables.CALLS
-                self._refer(kind, self._callee(node, captures, scope), scope, node.end_point[0] + 1)
+                self._call(node, captures, scope)
             elif role == "uses":
                 self._use_types(node, scope)
             elif role == "base":
@@ -216,11 +219,17 @@ class Facts:
             elif role == "entry":
                 self.labels.append(("", "entry", node.start_point[0] + 1, settings.get("reason") or "script"))
 
-    def _callee(self, node: Node, captures: Captures, scope: Scope) -> Chain | None:
-        if "receiver" not in captures:
-            return self._reader.expression(node, scope)
-        receiver = self._reader.expression(captures["receiver"][0], scope)
-        return (*receiver, written(node)) if receiver else None
+    def _call(self, node: Node, captures: Captures, scope: Scope) -> None:
+        if "receiver" in captures:
+            receiver = self._reader.expression(captures["receiver"][0], scope)
+            chain = (*receiver, written(node)) if receiver else None
+        else:
+            chain = self._reader.expression(node, scope)
+        if chain:
+            decorates = scope.role == "decorator" and node.start_byte <= scope.node.start_byte + len("#[")
+            self._refer(
+                tables.DECORATED_BY if decorates else tables.CALLS, chain, scope, node.end_point[0] + 1
+            )
 
     def _use_types(self, annotation: Node, scope: Scope) -> None:
         if annotation.start_byte < self._used_until or annotation == scope.name_node:

@@ -8,7 +8,6 @@ docstrings and the symbol's own name. Both are kept in users' files, so neither 
 import re
 import textwrap
 import zlib
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -21,6 +20,8 @@ Span = tuple[int, int]
 # No formatter adds or removes these: none is part of a number, a string prefix or a common escape.
 _COUNTED = b"ghiklmpqswyz=[*%@!:"
 _UNCOUNTED = bytes(byte for byte in range(256) if bytes([byte]).lower() not in _COUNTED)
+_LOWER_CASE = bytes(range(256)).lower()
+_COUNTS = b"[%s]" % b", ".join([b"%d"] * len(_COUNTED))
 _OWN_NAME = b"\x00"
 _RECEIVER = re.compile(rb"(?<![\w.])(\w+)\s*\??\.\s*$")
 _FOLLOWER = re.compile(rb"\s*(==|=>|.)", re.DOTALL)
@@ -93,6 +94,8 @@ class Fingerprinter:
     def parts(self, definition: Scope) -> list[Node]:
         """The nodes that make up a definition: decorators, shared keywords, and its own."""
         node = definition.node
+        if not definition.decorators and not self._language.declarators:
+            return [node]
         parts = [decorator for decorator in definition.decorators if decorator.start_byte < node.start_byte]
         if node.type in self._language.declarators and node.parent:
             for sibling in tokens.children(node.parent):
@@ -125,27 +128,30 @@ class Fingerprinter:
         return spans
 
     def _sketch(self, definitions: list[Scope]) -> str:
-        code = b""
+        code, pieces = self._code, []
         for definition in definitions:
             spans = self._spans(definition)
-            names = [node.byte_range for node in self._own_names(definition, spans)]
+            names = self._own_names(definition, spans)
             for start, end in spans:
                 position = start
-                for name_start, name_end in names:
-                    if position <= name_start < end:
-                        code += self._code[position:name_start]
-                        position = name_end
-                code += self._code[position:end]
-        # Prettier writes a quote in a JSX attribute as an entity, or back.
-        counted = code.replace(b"&quot;", b"").replace(b"&apos;", b"").translate(None, _UNCOUNTED).lower()
-        return f"{zlib.crc32(b'%a' % list(map(counted.count, _COUNTED))):08x}"
+                for name in names:
+                    if position <= name.start_byte < end:
+                        pieces.append(code[position : name.start_byte])
+                        position = name.end_byte
+                pieces.append(code[position:end])
+        joined = b"".join(pieces)
+        if b"&" in joined:
+            # Prettier writes a quote in a JSX attribute as an entity, or back.
+            joined = joined.replace(b"&quot;", b"").replace(b"&apos;", b"")
+        counts = tuple(map(joined.translate(_LOWER_CASE, _UNCOUNTED).count, _COUNTED))
+        return f"{zlib.crc32(_COUNTS % counts):08x}"
 
     def _own_names(self, definition: Scope, spans: list[Span]) -> list[Node]:
         """Where the definition names itself, in order: what a rename would change."""
         if definition.name_node is None:
             return []
         found = [definition.name_node]
-        mentions = [] if definition.role == "variable" else list(self._mentions(definition, spans))
+        mentions = None if definition.role == "variable" else self._mentions(definition, spans)
         if not mentions:
             return found
         header_end = definition.body.start_byte if definition.body else definition.end
@@ -169,19 +175,23 @@ class Fingerprinter:
             return self._language.bare_members == "methods" and self._follower(node) == b"("
         return not hidden or self._follower(node) == b"("
 
-    def _mentions(self, definition: Scope, spans: list[Span]) -> Iterator[Node]:
+    def _mentions(self, definition: Scope, spans: list[Span]) -> list[Node]:
         """The tokens that spell the definition's name, apart from the one that defines it."""
         assert definition.name_node
         name = definition.name.rpartition(".")[2].encode()
-        defining = range(*definition.name_node.byte_range)
+        first, last = definition.name_node.byte_range
+        found = []
         for start, end in spans if name else ():
             position = self._code.find(name, start, end)
             while position >= 0:
                 span = (position, position + len(name))
-                node = None if position in defining else self._outline.root.descendant_for_byte_range(*span)
+                node = (
+                    None if first <= position < last else self._outline.root.descendant_for_byte_range(*span)
+                )
                 if node and node.byte_range == span and "string" not in node.type and node.type != "jsx_text":
-                    yield node
+                    found.append(node)
                 position = self._code.find(name, span[1], end)
+        return found
 
     def _receiver(self, node: Node) -> str:
         """The word before the dot that precedes `node`: "?" for any other expression, "" with no dot."""

@@ -81,10 +81,10 @@ class Scope:
         """Whether the functions of an object literal here are symbols."""
         return self.holds_variables and self.role in ("variable", "key", "exports")
 
-    def home(self) -> "Scope":
+    def home(self, hoisted: bool = False) -> "Scope":
         """The scope to which names defined here belong."""
         scope = self
-        while scope.role in TRANSPARENT and scope.parent:
+        while (scope.role in TRANSPARENT or (hoisted and scope.role in ("block", "loop"))) and scope.parent:
             scope = scope.parent
         return scope
 
@@ -178,20 +178,20 @@ class Outline:
             self._decorators.setdefault(decorated.id, []).append(scope)
 
     def _define(self, role: str, node: Node, captures: Captures, settings: Settings, outer: Scope) -> Scope:
-        name_node = captured(captures, "place") or captured(captures, "name", node, "name")
-        claim = name_node.id if name_node else node.id
-        if (
-            claim in self._claimed
-            or node.id in self._claimed
-            or (outer.role != "variable" and node == outer.value)
-        ):
+        if node.id in self._claimed:
             return outer
-        if outer.node == node and outer.role != "variable" and outer.parent:
+        named = captures.get("place") or captures.get("name")
+        name_node = named[0] if named else node.child_by_field_name("name")
+        claim = (name_node or node).id
+        if claim in self._claimed or (
+            outer.role != "variable" and outer.parent and node in (outer.node, outer.value)
+        ):
             return outer
         self._claimed.add(claim)
         if role == "variable":
             outer = outer.home()
-        name = self._name_of(role, name_node, captures, settings, outer)
+        is_local = role == "variable" and not outer.holds_variables
+        name = None if is_local else self._name_of(role, name_node, captures, settings, outer)
         if name is None and role == "variable":
             self._claimed.add(node.id)
             self.uses.append(("local", node, captures, settings, outer))
@@ -221,9 +221,7 @@ class Outline:
         self, role: str, name_node: Node | None, captures: Captures, settings: Settings, outer: Scope
     ) -> str | None:
         """The name that a definition adds to its scope's, or None if it is no symbol."""
-        if outer.depth >= MAX_NESTING or (role == "variable" and not outer.holds_variables):
-            return None
-        if role == "member" and not outer.holds_members():
+        if outer.depth >= MAX_NESTING or (role == "member" and not outer.holds_members()):
             return None
         if name_node is None or name_node.end_byte - name_node.start_byte > MAX_NAME_BYTES:
             return settings.get("name")

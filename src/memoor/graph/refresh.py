@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from memoor.base.database import transaction
 from memoor.base.files import UNSETTLED
 from memoor.graph import sources, store, tables
-from memoor.graph.analysis import Analysis, Job, analyse
+from memoor.graph.analysis import Analysis, Job, analyse, analyse_share
 from memoor.graph.symbols import is_source
 
 Progress = Callable[[int, int], None]
@@ -16,7 +16,9 @@ _Known = dict[str, tuple[str | None, str | None]]  # stamps and digests, by path
 # These bound each write transaction to some tens of milliseconds, so that a hook never waits long.
 _FILES_PER_COMMIT = 100
 _PATHS_PER_COMMIT = 5_000
-_FEW_FILES = 100
+_CACHE_KIB = 32_000
+# A worker takes about as long to start as this many files take to analyse.
+_FILES_PER_WORKER = 60
 
 
 def _changes_listing(path: str) -> bool:
@@ -39,6 +41,7 @@ class Refresh:
         """Whether it finished in time."""
         from memoor.graph.listing import list_files
 
+        self._db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         rows = self._db.execute("SELECT path, listed, stamp, digest FROM files").fetchall()
         present = list_files(self._root)
         # A row that is not listed was asked for by path. It stays for as long as its file does.
@@ -72,7 +75,7 @@ class Refresh:
         self._relist(sorted(present - known.keys()), sorted(known.keys() - present))
         return self._parse(sorted(filter(is_source, present)), known) and self.link()
 
-    def link(self) -> bool:
+    def link(self, *, in_workers: bool = True) -> bool:
         """Bring the edges in line with the symbols."""
         for path, stamp in self._db.execute("SELECT path, stamp FROM consulted").fetchall():
             if stamp == UNSETTLED or stamp != sources.current_stamp(self._root, path):
@@ -83,13 +86,10 @@ class Refresh:
             return True
         from memoor.graph.linking import link
 
-        return link(self._db, self._root, self._is_late)
+        return link(self._db, self._root, self._deadline, in_workers=in_workers and self._deadline is None)
 
     def _exists(self, path: str) -> bool:
         return sources.current_stamp(self._root, path) != sources.NO_FILE
-
-    def _is_late(self) -> bool:
-        return self._deadline is not None and time.monotonic() >= self._deadline
 
     def _relist(self, added: list[str], gone: list[str]) -> None:
         for start in range(0, len(gone), _FILES_PER_COMMIT):
@@ -116,13 +116,17 @@ class Refresh:
         return done == len(jobs)
 
     def _analyses(self, jobs: list[Job]) -> Iterator[Analysis]:
-        if self._deadline is None and len(jobs) > _FEW_FILES:
-            from memoor.graph.workers import analyse_all
+        remaining = {job.path: job for job in jobs}
+        if self._deadline is None and len(jobs) > _FILES_PER_WORKER:
+            from memoor.graph import workers
 
-            yield from analyse_all(self._root, jobs)
-            return
-        for job in jobs:
-            if self._is_late():
+            count = workers.worth_starting(len(jobs), _FILES_PER_WORKER)
+            shares = [(self._root, [tuple(job) for job in jobs[index::count]]) for index in range(count)]
+            for analysis in map(Analysis._make, workers.results(analyse_share, shares)):
+                del remaining[analysis.path]
+                yield analysis
+        for job in remaining.values():
+            if self._deadline is not None and time.monotonic() >= self._deadline:
                 return
             yield analyse(self._root, job)
 

@@ -194,7 +194,7 @@ class Relations:
         # With the database locked, the stored edges are the best answer there is.
         with suppress(sqlite3.OperationalError):
             if store.has_unlinked(self._db):
-                Refresh(self._db, self._index.root, None, None).link()
+                Refresh(self._db, self._index.root, None, None).link(in_workers=False)
 
     def _ids(self, path: str, name: str) -> tuple[int | None, int | None]:
         """Of a file and a symbol in it, once both are current. The name "" stands for the file's own code."""

@@ -27,10 +27,13 @@ class Resolver:
         self._project = project
         self._remember = project.remember
 
-    def symbol(self, path: str, kind: int, chain: Chain) -> Value | None:
-        """The symbol at which an edge of this kind ends."""
+    def symbol(self, path: str, kind: int, chain: Chain, known: dict[Chain, Value | None]) -> Value | None:
+        """The symbol at which an edge of this kind ends.
+
+        `known` holds what the starts of chains lead to. It serves one file, whose needs add up anyway.
+        """
         try:
-            found = self._follow(path, chain)
+            found = self._follow_known(path, chain, known)
             if found and found[0] == MODULE and kind != tables.USES:
                 found = self._default(found)
             if found and found[0] == SUPER:
@@ -70,12 +73,25 @@ class Resolver:
         return [found[1]] if found and found[1] in files else files
 
     def _follow(self, path: str, chain: Chain) -> Value | None:
-        value = self._remember(self._root, path, chain[0])
+        value = (
+            self._root(path, chain[0])
+            if chain[0][0] == chains.IMPORTED
+            else self._remember(self._root, path, chain[0])
+        )
         for step in chain[1:]:
             if value is None:
                 return None
             value = self._remember(self._step, value, step)
         return value
+
+    def _follow_known(self, path: str, chain: Chain, known: dict[Chain, Value | None]) -> Value | None:
+        if chain not in known:
+            if len(chain) == 1:
+                known[chain] = self._root(path, chain[0])
+            else:
+                start = self._follow_known(path, chain[:-1], known)
+                known[chain] = start and self._remember(self._step, start, chain[-1])
+        return known[chain]
 
     def _root(self, path: str, root: str) -> Value | None:
         mark, name = root[0], root[1:]
@@ -173,8 +189,12 @@ class Resolver:
             # A function nested in another is no member of it.
             is_nested = self._entry(value)[0] in _CALLABLE and self._entry(found)[0] == tables.FUNCTION
             return None if is_nested else self._named(definer, found[2])
-        for _, base_path, base in self._remember(self._lineage, path, owner)[1:]:
-            if definer := self._definer(base_path, f"{base}.{name}"):
+        ancestors = self._remember(self._lineage, path, owner)[1:]
+        return self._remember(self._inherited, ancestors, name) if ancestors else None
+
+    def _inherited(self, ancestors: tuple[Value, ...], name: str) -> Value | None:
+        for _, path, base in ancestors:
+            if definer := self._definer(path, f"{base}.{name}"):
                 return self._named(definer, f"{base}.{name}")
         return None
 

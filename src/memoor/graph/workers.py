@@ -1,46 +1,43 @@
-"""Analysing many files in worker processes.
+"""Sharing a long list of work among worker processes.
 
 Workers are plain subprocesses that run this module: unlike `multiprocessing`, that neither forks a parent
 with threads nor imports its main script again. A worker writes its results as it goes, so when its parent
 dies, the next write fails and ends it.
 """
 
+import gc
+import importlib
 import marshal
 import os
 import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
-from memoor.graph.analysis import Analysis, Job, analyse
-
 MAX_WORKERS = 8
-# A worker takes as long to start as this many files take to analyse.
-_FILES_PER_WORKER = 60
-_FILES_PER_MESSAGE = 16
+_RESULTS_PER_MESSAGE = 16
 _WAITING_MESSAGES = 64
 _START = "import sys; sys.path[:] = sys.argv[1:]; from memoor.graph.workers import serve; serve()"
 
 _Inbox = queue.Queue[list[Any] | None]
 
 
-def analyse_all(root: str, jobs: list[Job]) -> Iterator[Analysis]:
-    """One analysis for each job, in any order. What workers fail to deliver is done in this process."""
+def worth_starting(items: int, items_per_worker: int) -> int:
+    """How many workers to start; 0 if this process had better do the work itself."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = min(cores, MAX_WORKERS, len(jobs) // _FILES_PER_WORKER)
-    remaining = {job.path: job for job in jobs}
-    if count > 1 and sys.executable and not getattr(sys, "frozen", False):
-        for analysis in _from_workers(root, [jobs[index::count] for index in range(count)]):
-            del remaining[analysis.path]
-            yield analysis
-    for job in remaining.values():
-        yield analyse(root, job)
+    count = min(cores, MAX_WORKERS, items // items_per_worker)
+    return count if count > 1 and sys.executable and not getattr(sys, "frozen", False) else 0
 
 
-def _from_workers(root: str, shares: list[list[Job]]) -> Iterator[Analysis]:
+def results(task: Callable[..., Iterator[Any]], shares: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
+    """What `task(*share)` yields for each share, in any order. Both must suit `marshal`.
+
+    A worker that cannot start or dies delivers less, and the caller does the rest.
+    """
     inbox: _Inbox = queue.Queue(_WAITING_MESSAGES)
     workers = []
     running = 0
@@ -48,13 +45,13 @@ def _from_workers(root: str, shares: list[list[Job]]) -> Iterator[Analysis]:
         with suppress(OSError):
             for share in shares:
                 workers.append(worker := _start())
-                request = marshal.dumps((root, [tuple(job) for job in share]))
+                request = marshal.dumps((task.__module__, task.__name__, share))
                 threading.Thread(target=_relay, args=(worker, request, inbox), daemon=True).start()
                 running += 1
         while running:
             message = inbox.get()
             running -= message is None
-            yield from map(Analysis._make, message or ())
+            yield from message or ()
     finally:
         for worker in workers:
             worker.kill()
@@ -85,9 +82,14 @@ def _relay(worker: "subprocess.Popen[bytes]", request: bytes, inbox: _Inbox) -> 
 
 
 def serve() -> None:
-    root, jobs = marshal.loads(sys.stdin.buffer.read())
-    for start in range(0, len(jobs), _FILES_PER_MESSAGE):
-        batch = jobs[start : start + _FILES_PER_MESSAGE]
-        message = marshal.dumps([tuple(analyse(root, Job(*job))) for job in batch])
+    module, name, share = marshal.loads(sys.stdin.buffer.read())
+    found = getattr(importlib.import_module(module), name)(*share)
+    # Collecting once for each message is far cheaper than collecting while a file's scopes are alive.
+    gc.disable()
+    while batch := list(islice(found, _RESULTS_PER_MESSAGE)):
+        message = marshal.dumps(batch)
         sys.stdout.buffer.write(len(message).to_bytes(4) + message)
         sys.stdout.buffer.flush()
+        gc.collect(0)
+    # Freeing every cached answer one by one would only keep the parent waiting.
+    os._exit(0)
