@@ -54,6 +54,10 @@ def last_calls(graph, body):
         ("with Cart() as cart:\n  cart.save()", SAVE),
         ("x = Cart()\nx = Item()\nx.price()", PRICE),
         ("x = None\nif thing: x = Item()\nx.price()", PRICE),
+        ("items = typed.items()\nitems[1:][0].price()", PRICE),
+        ("stock: dict[str, Item] = thing\nstock['a'].price()", PRICE),
+        ("stock: dict[str, Item] = thing\nfor item in stock.values():\n  item.price()", PRICE),
+        ("def each(): yield Item()\nfor item in each():\n  item.price()", PRICE),
         ("add = typed.add\nadd()", ADD),
         ("def inner(): ...\ninner()", "app.py::run.inner"),
     ],
@@ -74,6 +78,8 @@ def test_a_call_is_resolved(graph, body, target):
         "x = thing\nif thing: x = Item()\nx.price()",
         "x = Item()\nif thing: x = Cart()\nx.price()",
         "x = Item()\nfor _ in thing:\n  y = x; x = thing\n  y.price()",
+        "stock: dict[str, Item] = thing\nfor key in stock:\n  key.price()",
+        "def each(): yield Item()\nitems = each()\nitems.price()",
         "x = Item()\nx()",
         "items = typed.items()\nitems.price()",
         "from json import tax\ntax()",
@@ -101,6 +107,29 @@ def test_members_are_found_in_the_order_of_inheritance(calls):
     """
     assert calls({"a.py": code}, "a.py::D.n") == ["a.py::C.m", "a.py::A.n", "a.py::m"]
     assert calls({}, "a.py::D.n.other") == []
+
+
+def test_a_test_gets_what_its_fixtures_give(calls):
+    files = {
+        "tests/conftest.py": "from shop.cart import Cart\n@fixture\ndef cart(): yield Cart()\n",
+        "tests/unit/test_a.py": """
+            @pytest.fixture
+            def item(cart): return cart.add()
+            def test_a(cart, item):
+                cart.save()
+                item.price()
+            @pytest.mark.parametrize("cart", [1])
+            def test_b(cart): cart.save()
+            def helper(cart): cart.save()
+        """,
+    }
+    assert calls(SHOP | files, "tests/unit/test_a.py::test_a") == [SAVE, PRICE]
+    assert calls({}, "tests/unit/test_a.py::test_b") == calls({}, "tests/unit/test_a.py::helper") == []
+
+
+def test_a_constant_made_by_a_call_is_itself_what_is_called(calls):
+    code = "def lazy():\n  def wrapper(): ...\n  return wrapper\ntranslate = lazy()\n_ = translate\n_()\n"
+    assert calls({"a.py": code}, "a.py") == ["a.py::translate"]
 
 
 def test_a_class_can_extend_the_import_that_it_hides(graph):

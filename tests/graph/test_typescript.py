@@ -59,6 +59,10 @@ def last_calls(graph, body):
         ("const added = await cart.add()\nadded.price()", PRICE),
         ("for (const each of cart.items) each.price()", PRICE),
         ("let c; c = Cart.empty()\nthing(() => c.save())", SAVE),
+        ("cart.items.filter(thing).forEach(each => each.price())", PRICE),
+        ("const stock: Map<string, Item> = thing\nstock.get('a').price()", PRICE),
+        ("function on(a, b: (n: number, c: Cart) => void) {}\non(1, (n, c) => {\nc.save() })", SAVE),
+        ("function make() { return { rate: tax } }\nconst made = make()\nmade.rate()", TAX),
         ("{ const tax = thing }\ntax()", TAX),
     ],
 )
@@ -75,6 +79,8 @@ def test_a_call_is_resolved(graph, body, target):
         "try {} catch (tax) { tax() }",
         "{ var tax = thing }\ntax()",
         "cart.items.price()",
+        "for (const key in cart.items) key.price()",
+        "cart.items.forEach((each, position) => position.price())",
         "const either: Cart | Item = thing; either.save()",
     ],
 )

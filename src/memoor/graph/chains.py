@@ -25,7 +25,11 @@ INSTANCE = "(instance)"  # from a type to a value of that type
 CLASS = "(class)"  # the reverse
 SUPER = "(super)"
 MANY = "(many)"  # a collection of the value so far
-ELEMENT = "[]"  # the reverse
+MAPPED = "(mapped)"  # a map from any keys to it
+YIELDED = "(yielded)"  # a generator of it
+ELEMENT = "[]"  # what iterating gives
+INDEX = "[i]"  # what subscripting gives
+SUPPLIED = "(supplied)"  # what a generator yields, or any other value itself
 
 MAX_STEPS = 24
 
@@ -34,6 +38,11 @@ MAX_STEPS = 24
 # A rule that returns None gives up.
 Reduction = tuple["Node | str | None", Chain] | None
 Rule = Callable[["Node"], Reduction]
+
+
+def callback_parameter(argument: int, parameter: int) -> str:
+    """The step from a function to a parameter of the callback that it takes as an argument."""
+    return f"({argument})({parameter})"
 
 
 def written(node: "Node") -> str:

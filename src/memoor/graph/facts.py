@@ -60,9 +60,7 @@ class Facts:
             if role == "call":
                 continue
             if role == "local":
-                home = scope.home(hoisted="hoisted" in settings)
-                for name, binding in self._locals(node, captures, settings, scope):
-                    self._bind(name, binding, home)
+                self._declare(node, captures, settings, scope)
             elif role == "import":
                 for imported in self._language.imports(node):
                     self._import(imported, node, scope)
@@ -94,6 +92,11 @@ class Facts:
             role = tables.PROPERTY
         self._draft(name, role, *self._values(definition))
         self._label(definition, decorators)
+        if role == tables.VARIABLE and definition.value:
+            self._record(name, definition.value, definition)
+        elif definition.role == "function" and self._language.callback_types:
+            for step, annotation in self._language.callback_types(definition.value or node):
+                self._draft(f"{name}.{step}", tables.FIELD, Binding(node, definition, annotation=annotation))
         own_name = name.removeprefix(definition.parent.prefix)
         if (
             definition.parent.role not in ("variable", "key", "exports")
@@ -126,7 +129,21 @@ class Facts:
             return [Binding(node, definition, annotation=annotation)]
         body = definition.body
         is_expression = body is not None and body.type not in self._language.spelling.blocks
-        return [Binding(node, definition, value=body)] if is_expression else []
+        return [self._result(definition, body, definition)] if body and is_expression else []
+
+    def _record(self, owner: str, node: Node, scope: Scope) -> bool:
+        """Makes the values of an object literal members of `owner`. Returns whether there are any."""
+        members = list(self._language.record(node)) if self._language.record else []
+        for name, value in members:
+            self._draft(f"{owner}.{name}", tables.FIELD, Binding(value, scope, value=value))
+        return bool(members)
+
+    def _result(self, function: Scope, node: Node, scope: Scope, steps: Chain = ()) -> Binding:
+        literal = f"{function.name}.(result)"
+        if not self._record(literal, node, scope):
+            return Binding(node, scope, value=node, steps=steps)
+        self._draft(literal, tables.OBJECT)
+        return Binding(node, scope, (DEFINED + literal, *steps))
 
     def _label(self, definition: Scope, decorators: list[str]) -> None:
         name, language = definition.name, self._language
@@ -154,22 +171,36 @@ class Facts:
         pattern = pattern or captured(captures, "name") or node
         value = None if "unknown" in settings else value_of(node, captures)
         annotation = captures["annotation"][0] if "annotation" in captures else field("type")
-        then = tuple((settings["then"] or "").split()) if "then" in settings else ()
-        binders: Iterable[tuple[Node, Chain | None, Node | None]] = ((pattern, (), None),)
-        if language.binders and pattern.named_child_count and pattern.type not in language.names:
+        then = _then(settings)
+        binders: Iterable[tuple[Node, Chain | None, Node | None, Node | None]] = ((pattern, (), None, None),)
+        is_compound = pattern.named_child_count and pattern.type not in language.names
+        if language.binders and (is_compound or "parameters" in settings):
             binders = language.binders(pattern)
         found = []
-        for name, steps, own in binders:
+        for name, steps, own, origin in binders:
             if steps is None:
                 binding = Binding(value or name, scope)
             else:
-                binding = Binding(value or name, scope, None, value, own or annotation, then + steps)
+                binding = Binding(
+                    value or name, scope, None, origin or value, own or annotation, then + steps
+                )
                 binding.settles = binding.settles and not then
                 if not (value or binding.annotation) and node.type in language.declarators:
                     binding.chain = NULL
             binding.is_type = "is_type" in settings
             found.append((written(name), binding))
         return found
+
+    def _declare(self, node: Node, captures: Captures, settings: Settings, scope: Scope) -> None:
+        are_parameters = "parameters" in settings and scope.role == "function"
+        if are_parameters and scope.kind == "method" and written(node)[1:-1] in self._language.self_words:
+            return
+        inject = self._language.injected if are_parameters and self._in_tests else None
+        home = scope.home(hoisted="hoisted" in settings)
+        for name, binding in self._locals(node, captures, settings, scope):
+            if inject and not binding.annotation:
+                binding.chain = inject(scope, name)
+            self._bind(name, binding, home)
 
     def _bind(self, name: str, binding: Binding, home: Scope) -> None:
         home.bindings.setdefault(name, []).append(binding)
@@ -213,7 +244,7 @@ class Facts:
             elif role == "base":
                 self._inherit(node, scope)
             elif role == "return":
-                self._return(node, scope)
+                self._return(node, settings, scope)
             elif role == "field":
                 self._field(node, captures, settings, scope)
             elif role == "entry":
@@ -263,13 +294,13 @@ class Facts:
             if scope.name in self._drafts:
                 self._drafts[scope.name].bases.append(chain)
 
-    def _return(self, node: Node, scope: Scope) -> None:
+    def _return(self, node: Node, settings: Settings, scope: Scope) -> None:
         function = scope
         while function.role in ("block", "loop") and function.parent:
             function = function.parent
         draft = self._drafts.get(function.name) if function.role == "function" else None
         if draft and draft.role <= tables.PROPERTY:
-            draft.bindings.append(Binding(node, scope, value=node))
+            draft.bindings.append(self._result(function, node, scope, _then(settings)))
 
     def _field(self, node: Node, captures: Captures, settings: Settings, scope: Scope) -> None:
         receiver = captured(captures, "receiver")
@@ -297,6 +328,10 @@ class Facts:
             if chain != NULL:
                 chains[chain] = None
         return tuple(chains)
+
+
+def _then(settings: Settings) -> Chain:
+    return tuple((settings["then"] or "").split()) if "then" in settings else ()
 
 
 def _dotted_name(node: Node) -> str:

@@ -27,7 +27,7 @@ _KINDS = {
 }
 _SCOPES = ("scope", "block", "loop", "key", "exports", "extension", "decorator")
 _USES = ("call", "base", "uses", "import", "local", "assign", "field", "return", "package", "entry")
-_ROLES = frozenset([*_KINDS, *_SCOPES, *_USES, "noise"])
+_ROLES = frozenset([*_KINDS, *_SCOPES, *_USES])
 # A function directly inside one of these is a method.
 _HAVE_METHODS = ("class", "type", "extension", "variable", "key")
 # These only wrap an expression: a variable defined inside belongs to the scope around them.
@@ -133,8 +133,11 @@ class Outline:
             for role in captures:
                 if role in _ROLES:
                     node = captures[role][0]
-                    found.append((node.start_byte, -node.end_byte, pattern, len(found), role, node, captures))
+                    start, end = node.byte_range
+                    found.append((start, -end, pattern, len(found), role, node, captures))
                     break
+            else:
+                self.noise += captures.get("noise", ())
         found.sort()
         scope = self.file
         for start, _, pattern, _, role, node, captures in found:
@@ -144,8 +147,6 @@ class Outline:
                 self.uses.append((role, node, captures, settings[pattern], scope))
                 if role in ("local", "import"):
                     self._claimed.add(node.id)
-            elif role == "noise":
-                self.noise.append(node)
             elif role in _KINDS:
                 scope = self._define(role, node, captures, settings[pattern], scope)
             else:

@@ -5,17 +5,16 @@ Where two answers are possible, or one part of a chain is unknown, there is no a
 
 from collections.abc import Iterable
 
-from memoor.graph import chains, tables
+from memoor.graph import chains, containers, tables
 from memoor.graph.chains import Chain
 from memoor.graph.languages.catalog import language_name, language_named
 from memoor.graph.project import Project, UnresolvableError
 from memoor.graph.tables import EXPORTED, WILDCARDS, Entry, key
 
 # A module is (MODULE, its space, its language's name). The others hold a path and a qualified name.
-# A collection has one `_MANY` before the kind of its elements.
+# See `containers` for the other kinds.
 Value = tuple[str, str, str]
 MODULE, SYMBOL, INSTANCE, SUPER = "module", "symbol", "instance", "super"
-_MANY = "["
 
 _CALLABLE = (tables.FUNCTION, tables.METHOD)
 _HOLD_VALUES = (tables.VARIABLE, tables.PROPERTY)
@@ -159,10 +158,17 @@ class Resolver:
         if value is None:
             return None
         kind, path, name = value
-        if step == chains.MANY:
-            return (_MANY + kind, path, name)
-        if kind[0] == _MANY or step == chains.ELEMENT:
-            return (kind[1:], path, name) if kind[0] == _MANY and step == chains.ELEMENT else None
+        if step in containers.MARKS:
+            return (containers.MARKS[step] + kind, path, name)
+        if step == chains.SUPPLIED:
+            return (
+                containers.after(kind, step) or kind if containers.is_container(kind) else kind,
+                path,
+                name,
+            )
+        if containers.is_container(kind):
+            inner = containers.after(kind, step)
+            return (inner, path, name) if inner else None
         if kind == MODULE:
             return self._in_module(value, step)
         if step in (chains.CLASS, chains.SUPER):

@@ -13,7 +13,7 @@ from memoor.graph import tables
 from memoor.graph.analysis import Analysis, Definition
 
 # Raise this with any change to the tables, a query file or the way that names resolve.
-_FORMAT = 2
+_FORMAT = 3
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;

@@ -9,6 +9,7 @@ from memoor.graph.chains import Chain, Rule
 from memoor.graph.tokens import Spelling
 
 if TYPE_CHECKING:
+    from memoor.graph.outline import Scope
     from memoor.graph.project import Project
 
 WILDCARD = "*"
@@ -34,6 +35,7 @@ class Binder(NamedTuple):
     name: Node
     steps: Chain | None = ()
     annotation: Node | None = None
+    value: Node | None = None  # where the steps start, if not at the pattern's own value
 
 
 class Modules(NamedTuple):
@@ -48,6 +50,11 @@ class Modules(NamedTuple):
     package: Callable[[str, str], str] | None = None
     # The export that stands for a module which is called or lacks a member.
     default_export: str = ""
+
+
+def folders_above(path: str) -> list[str]:
+    """The folders that hold `path`, nearest first. Each ends in a slash, but the root is empty."""
+    return [path[: index + 1] for index in range(len(path) - 1, -1, -1) if path[index] == "/"] + [""]
 
 
 class Language(NamedTuple):
@@ -75,6 +82,12 @@ class Language(NamedTuple):
     dotted: frozenset[str] = frozenset()  # members written `a.b.c`, which can be read without their rule
     nulls: frozenset[str] = frozenset()  # values that say nothing about a variable's type
     binders: Callable[[Node], Iterable[Binder]] | None = None  # reads a `@local` that is not a plain name
+    # The names and values of an object literal.
+    record: Callable[[Node], Iterable[tuple[str, Node]]] | None = None
+    # Given a function, the types of its callbacks' parameters, by `chains.callback_parameter`.
+    callback_types: Callable[[Node], Iterable[tuple[str, Node]]] | None = None
+    # Given a test file's function and a parameter's name, what the test runner passes.
+    injected: Callable[["Scope", str], Chain | None] | None = None
 
     # Scopes
     self_words: Mapping[str, Chain] = {}  # words such as `self`, with the steps to them from the class

@@ -40,9 +40,10 @@
 [(statement_block) (catch_clause) (switch_body)] @block
 
 (formal_parameters) @local
-(arrow_function parameter: (_) @local)
+(arrow_function parameter: (_) @local (#set! parameters))
 (catch_clause parameter: (_) @local)
-(for_in_statement left: (_) @local right: (_) @value (#set! then "[]"))
+(for_in_statement left: (_) @local operator: "of" right: (_) @value (#set! then "[]"))
+(for_in_statement left: (_) @local operator: "in")
 (assignment_expression left: (identifier)) @assign
 
 (call_expression function: (_) @call)

@@ -1,5 +1,6 @@
 """Python."""
 
+import re
 from collections.abc import Iterator
 
 import tree_sitter_python
@@ -9,18 +10,25 @@ from memoor.graph import chains
 from memoor.graph.chains import (
     CALL,
     CLASS,
-    ELEMENT,
+    DEFINED,
+    IMPORTED,
+    INDEX,
     INSTANCE,
     MANY,
+    MAPPED,
     SUPER,
+    SUPPLIED,
+    YIELDED,
+    Chain,
     Reduction,
     operands,
     through,
     written,
 )
 from memoor.graph.languages.description import WILDCARD, Binder, Import, Language
-from memoor.graph.languages.python_modules import MODULES
+from memoor.graph.languages.python_modules import FIXTURE, MODULES
 from memoor.graph.languages.python_spelling import SPELLING
+from memoor.graph.outline import Scope
 
 _NONE = frozenset(["None"])
 _PROPERTIES = ("property", "cached_property", "classproperty", "abstractproperty", "setter", "deleter")
@@ -28,9 +36,13 @@ _PROPERTIES = ("property", "cached_property", "classproperty", "abstractproperty
 _GENERICS = {
     **dict.fromkeys(["Optional", "Final", "ClassVar", "Annotated", "Awaitable", "Required"], ()),
     **dict.fromkeys(["list", "List", "set", "Set", "frozenset", "deque", "Sequence", "Collection"], (MANY,)),
-    **dict.fromkeys(["Iterable", "Iterator", "Generator", "AsyncIterable", "AsyncIterator"], (MANY,)),
+    **dict.fromkeys(["Iterable", "Iterator", "Generator"], (YIELDED,)),
+    **dict.fromkeys(["AsyncIterable", "AsyncIterator", "AsyncGenerator"], (YIELDED,)),
     **dict.fromkeys(["type", "Type"], (CLASS,)),
 }
+
+
+_MAPS = ("dict", "Dict", "defaultdict", "DefaultDict", "OrderedDict", "Mapping", "MutableMapping")
 
 
 def _dotted(node: Node | None) -> str:
@@ -78,11 +90,38 @@ def _call(node: Node) -> Reduction:
     return (function, (CALL,)) if function else None
 
 
+def _subscript(node: Node) -> Reduction:
+    value, *indexes = operands(node)
+    return value, () if indexes and indexes[0].type == "slice" else (INDEX,)
+
+
+def _fixture(function: Scope, parameter: str) -> Chain | None:
+    """pytest passes what the fixture of that name gives, from the same file or the nearest conftest.py."""
+    decorators = " ".join(map(written, function.decorators))
+    if parameter in PYTHON.self_words or not ("fixture" in decorators or _is_test(function.name, [])):
+        return None
+    # `parametrize` and `patch` pass arguments of their own.
+    if parameter in re.findall(r"\w+", decorators) or "patch" in decorators:
+        return None
+    scope = function.parent if parameter != function.name else None
+    while scope and parameter not in scope.bindings:
+        scope = scope.parent
+    if scope:
+        return DEFINED + scope.prefix + parameter, CALL, SUPPLIED
+    return f"{IMPORTED}{FIXTURE}{parameter}", parameter, CALL, SUPPLIED
+
+
+def _is_test(name: str, _decorators: list[str]) -> bool:
+    return name.rpartition(".")[2].startswith("test")
+
+
 def _generic(node: Node) -> Reduction:
     generic, *arguments = operands(node)
     holder = arguments[0] if node.type == "generic_type" and arguments else node
     arguments = operands(holder) if holder is not node else arguments
     name = written(generic).rpartition(".")[2]
+    if name in _MAPS and arguments:
+        return arguments[-1], (MAPPED,)
     if name == "Union":
         others = [argument for argument in arguments if written(argument) not in _NONE]
         return (others[0], ()) if len(others) == 1 else None
@@ -101,7 +140,7 @@ def _attribute_type(node: Node) -> Reduction:
     return ("Self" if name.endswith(".Self") else name), ()
 
 
-PYTHON = Language(
+PYTHON: Language = Language(
     grammar=tree_sitter_python.language,
     queries=("python.scm",),
     spelling=SPELLING,
@@ -109,11 +148,11 @@ PYTHON = Language(
     modules=MODULES,
     imports=_imports,
     is_property=lambda _, decorators: any(name.rpartition(".")[2] in _PROPERTIES for name in decorators),
-    is_test=lambda name, _: name.rpartition(".")[2].startswith("test"),
+    is_test=_is_test,
     expressions={
         "attribute": chains.member("object", "attribute"),
         "call": _call,
-        "subscript": through("value", ELEMENT),
+        "subscript": _subscript,
         "parenthesized_expression": through(0),
         "await": through(0),
         "assignment": through("right"),
@@ -133,6 +172,7 @@ PYTHON = Language(
     dotted=frozenset(["attribute"]),
     nulls=frozenset(["none"]),
     binders=_binders,
+    injected=_fixture,
     self_words={"self": (INSTANCE,), "cls": (), "Self": ()},
     loops=frozenset(["for_statement", "while_statement"]),
     bare_members="body",

@@ -12,7 +12,8 @@
 ((augmented_assignment left: (identifier) @name) @variable (#set! unknown))
 (assignment left: (attribute object: (identifier) @receiver attribute: (identifier) @name)) @field
 
-[(parameters) (lambda_parameters) (named_expression)] @local
+((parameters) @local (#set! parameters))
+[(lambda_parameters) (named_expression)] @local
 ([(for_statement) (for_in_clause)] @local (#set! then "[]"))
 (with_item value: (as_pattern . (_) @value alias: (as_pattern_target (_) @local)) (#set! then "__enter__ ()"))
 (except_clause value: (as_pattern . (_) @annotation alias: (as_pattern_target (_) @local)))
@@ -26,4 +27,5 @@
 (except_clause value: [(identifier) @uses (attribute) @uses (tuple) @uses (as_pattern . (_) @uses)])
 (raise_statement . [(identifier) (attribute)] @uses)
 (return_statement (_) @return)
+((yield (_) @return) @whole (#not-match? @whole "^yield\\s+from\\b") (#set! then "(yielded)"))
 (module (if_statement condition: (comparison_operator . (identifier) @name) @entry) (#eq? @name "__name__"))

@@ -4,15 +4,19 @@ import posixpath
 import sys
 from typing import TYPE_CHECKING
 
-from memoor.graph.languages.description import Modules
+from memoor.graph.languages.description import Modules, folders_above
 
 if TYPE_CHECKING:
     from memoor.graph.project import Project
 
+FIXTURE = ":"  # begins a specifier for the conftest.py that defines the name after it
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 def _locate(specifier: str, folder: str, project: "Project") -> str | None:
+    if specifier.startswith(FIXTURE):
+        conftests = (f"{above}conftest.py" for above in folders_above(folder))
+        return next((path for path in conftests if project.entry(path, specifier[1:])), None)
     dotted = specifier.lstrip(".")
     parts = dotted.split(".") if dotted else []
     if dots := len(specifier) - len(dotted):
@@ -43,10 +47,8 @@ def _under_roots(path: str, roots: tuple[str, ...], project: "Project") -> str |
 
 def _roots(folder: str, project: "Project") -> tuple[str, ...]:
     """The folders above a file that are not packages, nearest first, each with its `src` and `lib`."""
-    parts = folder.split("/")[:-1]
-    above = ["".join(f"{part}/" for part in parts[:count]) for count in range(len(parts), -1, -1)]
     roots = []
-    for root in above:
+    for root in folders_above(folder):
         if not root or not project.has_file(f"{root}__init__.py"):
             roots += [root, f"{root}src/", f"{root}lib/"]
     return tuple(roots)

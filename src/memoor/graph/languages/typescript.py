@@ -10,10 +10,11 @@ from tree_sitter import Node
 from memoor.graph import chains
 from memoor.graph.chains import (
     CALL,
-    ELEMENT,
     IMPORTED,
+    INDEX,
     INSTANCE,
     MANY,
+    MAPPED,
     NEW,
     SUPER,
     Chain,
@@ -34,6 +35,9 @@ _GENERICS = {
     ),
     **dict.fromkeys(["Array", "ReadonlyArray", "Set", "ReadonlySet", "Iterable", "AsyncIterable"], (MANY,)),
 }
+_MAPS = ("Map", "ReadonlyMap", "WeakMap", "Record")
+_THIS = re.compile(r"this\b")
+_MAX_ARGUMENTS = 32
 _VARIANCE = re.compile(
     rb"([<,](?:\s|/\*(?:[^*]|\*(?!/))*\*/)*)((?:in )?out |in )(?=[A-Z$_]\w*\s*(?:[,>=]|extends\b))"
 )
@@ -138,39 +142,86 @@ def _commonjs_export(assignment: Node) -> Iterator[Import]:
     alias = _place("".join(written(place).split())) if place else None
     if not value or not alias:
         return
-    pairs = [(alias, value)]
-    if value.type == "object" and alias == "default":
-        pairs = [
-            (_unquoted(item.child_by_field_name("key") or item), item.child_by_field_name("value") or item)
-            for item in operands(value)
-        ]
-    for alias, local in pairs:
-        if local.type in ("identifier", "shorthand_property_identifier"):
-            yield Import("", (written(local),), alias, visible=False, exported=True)
+    is_whole = value.type == "object" and alias == "default"
+    for name, local in _record(value) if is_whole else [(alias, value)]:
+        yield Import("", (written(local),), name, visible=False, exported=True)
+
+
+def _parameters(node: Node | None) -> list[Node]:
+    """Of a function or its type, without the `this` that TypeScript lets one declare."""
+    listed = node.child_by_field_name("parameters") if node else None
+    return [each for each in operands(listed) if not _THIS.match(written(each))] if listed else []
+
+
+def _callback_types(function: Node) -> Iterator[tuple[str, Node]]:
+    for argument, parameter in enumerate(_parameters(function)):
+        annotation = parameter.child_by_field_name("type")
+        for position, inner in enumerate(_parameters(annotation.children[-1] if annotation else None)):
+            if declared := inner.child_by_field_name("type"):
+                yield chains.callback_parameter(argument, position), declared
+
+
+def _passed_to(function: Node | None) -> tuple[Node, Chain, int] | None:
+    """For a callback: the callee, the steps from it to the function that is called, and which argument it is."""
+    arguments = function.parent if function else None
+    call = arguments.parent if arguments and arguments.type == "arguments" else None
+    if not (function and arguments and call) or arguments.named_child_count > _MAX_ARGUMENTS:
+        return None
+    steps = ("constructor",) if call.type == "new_expression" else ()
+    callee = call.child_by_field_name("constructor" if steps else "function")
+    return (callee, steps, operands(arguments).index(function)) if callee else None
 
 
 def _binders(pattern: Node) -> Iterator[Binder]:
-    pending: list[tuple[Node | None, Chain | None, Node | None]] = [(pattern, (), None)]
+    if pattern.type not in ("formal_parameters", "identifier"):
+        yield from _destructured(Binder(pattern))
+        return
+    passed = _passed_to(pattern.parent)
+    for position, parameter in enumerate(
+        [pattern] if pattern.type == "identifier" else _parameters(pattern.parent)
+    ):
+        whole = Binder(
+            parameter.child_by_field_name("pattern") or parameter, (), parameter.child_by_field_name("type")
+        )
+        if passed and not whole.annotation:
+            whole = whole._replace(
+                value=passed[0], steps=(*passed[1], chains.callback_parameter(passed[2], position))
+            )
+        yield from _destructured(whole)
+
+
+def _destructured(whole: Binder) -> Iterator[Binder]:
+    pending: list[tuple[Node | None, Chain | None]] = [(whole.name, whole.steps)]
     while pending:
-        node, steps, annotation = pending.pop()
+        node, steps = pending.pop()
         if node is None:
             continue
         if node.type == "identifier":
-            yield Binder(node, steps, annotation)
+            yield whole._replace(name=node, steps=steps)
         elif node.type == "shorthand_property_identifier_pattern":
-            yield Binder(node, None if steps is None else (*steps, written(node)), annotation)
-        elif node.type in ("required_parameter", "optional_parameter"):
-            pending.append((node.child_by_field_name("pattern"), (), node.child_by_field_name("type")))
+            yield whole._replace(name=node, steps=None if steps is None else (*steps, written(node)))
         elif node.type == "pair_pattern":
             key = node.child_by_field_name("key")
             known = (*steps, written(key)) if steps is not None and key and not key.child_count else None
-            pending.append((node.child_by_field_name("value"), known, annotation))
+            pending.append((node.child_by_field_name("value"), known))
         elif node.type in ("assignment_pattern", "object_assignment_pattern"):
-            pending.append((node.child_by_field_name("left"), steps, annotation))
-        elif node.type in ("object_pattern", "formal_parameters"):
-            pending += [(child, steps, annotation) for child in node.named_children]
-        elif node.type in ("array_pattern", "rest_pattern"):
-            pending += [(child, None, None) for child in node.named_children]
+            pending.append((node.child_by_field_name("left"), steps))
+        elif node.type in ("object_pattern", "array_pattern", "rest_pattern"):
+            pending += [
+                (child, steps if node.type == "object_pattern" else None) for child in node.named_children
+            ]
+
+
+def _record(node: Node) -> Iterator[tuple[str, Node]]:
+    """The members that are other names for something, as in `{ a, b: c }`."""
+    while node.type in ("as_expression", "satisfies_expression", "parenthesized_expression") and operands(
+        node
+    ):
+        node = operands(node)[0]
+    for item in operands(node) if node.type == "object" else ():
+        key, value = item.child_by_field_name("key") or item, item.child_by_field_name("value") or item
+        if not key.child_count and value.type in ("identifier", "shorthand_property_identifier"):
+            yield written(key), value
 
 
 def _call(node: Node) -> Reduction:
@@ -183,8 +234,11 @@ def _call(node: Node) -> Reduction:
 def _generic(node: Node) -> Reduction:
     generic, arguments = node.child_by_field_name("name"), node.child_by_field_name("type_arguments")
     steps = _GENERICS.get(written(generic)) if generic else None
-    if steps is not None and arguments and (inside := operands(arguments)):
-        return inside[0], steps
+    if generic and arguments and (inside := operands(arguments)):
+        if steps is not None:
+            return inside[0], steps
+        if written(generic) in _MAPS:
+            return inside[-1], (MAPPED,)
     return (generic, ()) if generic else None
 
 
@@ -208,9 +262,10 @@ JAVASCRIPT = Language(
         "nested_type_identifier": chains.member("module", "name"),
         "call_expression": _call,
         "new_expression": through("constructor", NEW),
-        "subscript_expression": through("object", ELEMENT),
+        "subscript_expression": through("object", INDEX),
         "assignment_expression": through("right"),
         "generic_type": through("name"),
+        "shorthand_property_identifier": lambda node: (written(node), ()),
         "sequence_expression": through(-1),
         **dict.fromkeys(["parenthesized_expression", "await_expression", "non_null_expression"], through(0)),
         **dict.fromkeys(["satisfies_expression", "instantiation_expression"], through(0)),
@@ -227,6 +282,7 @@ JAVASCRIPT = Language(
     dotted=frozenset(["member_expression", "nested_type_identifier"]),
     nulls=frozenset(["null", "undefined"]),
     binders=_binders,
+    record=_record,
     self_words={"this": (INSTANCE,), "super": (INSTANCE, SUPER)},
     loops=frozenset(["for_statement", "for_in_statement", "while_statement", "do_statement"]),
     own_self=frozenset(
@@ -237,6 +293,7 @@ TYPESCRIPT = JAVASCRIPT._replace(
     grammar=tree_sitter_typescript.language_typescript,
     queries=("ecmascript.scm", "typescript.scm"),
     repair=_repair,
+    callback_types=_callback_types,
 )
 TSX = TYPESCRIPT._replace(
     grammar=tree_sitter_typescript.language_tsx, queries=(*TYPESCRIPT.queries, "jsx.scm")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from memoor.graph.languages.description import Modules
+from memoor.graph.languages.description import Modules, folders_above
 from memoor.graph.symbols import is_source
 
 if TYPE_CHECKING:
@@ -78,10 +78,9 @@ def _strings(value: object) -> Iterator[str]:
 
 def _aliases(folder: str, project: "Project") -> _Aliases:
     """From the nearest configuration, or else from those that it refers to."""
-    parts = folder.split("/")[:-1]
-    for count in range(len(parts), -1, -1):
-        for name in ("tsconfig.json", "jsconfig.json"):
-            if project.has_file(path := "/".join([*parts[:count], name])):
+    for above in folders_above(folder):
+        for path in (f"{above}tsconfig.json", f"{above}jsconfig.json"):
+            if project.has_file(path):
                 others = _linked(path, "references", project)
                 found = (project.remember(_configured, each, project) for each in [path, *others])
                 return next(filter(None, found), [])
