@@ -249,7 +249,7 @@ def _marked(memory: Memory, holds: str, mark: Memory) -> Memory:
 def _searchable(memory: Memory) -> dict[str, object]:
     import hashlib
 
-    names = (anchor.symbol for anchor in memory.anchors if not anchor.inferred)
+    names = (anchor.symbol.rpartition(".")[2] for anchor in memory.anchors if not anchor.inferred)
     return {
         "shared": memory.shared,
         "standing": _standing(memory),

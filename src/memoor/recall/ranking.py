@@ -24,10 +24,15 @@ class Weights(NamedTuple):
     doubts: Doubts
     gate: float
     """The least by which the best memory must beat silence to be delivered unasked."""
+    small_store_slope: float
 
 
-WITH_MODEL = Weights(Signals(10, 6, 3, 0, 9, 1.5, 1), Doubts(2, 12, 15, 3), 0.0)
-WITHOUT_MODEL = Weights(Signals(0, 0, 8, 0, 9, 2, 1), Doubts(2, 0, 15, 3), 0.5)
+# `share` corrects `words`, which overrates a match on a short query; together they always rise with a match.
+WITH_MODEL = Weights(Signals(11.0, 2.9, 4.1, -4.5, 6.5, 3.4, 2.9, 4.9), Doubts(3.3, 7.6, 11.8, 2.6), 0.0, 0.5)
+WITHOUT_MODEL = Weights(Signals(0, 0, 8.5, -6.5, 5.9, 4.0, 3.2, 5.9), Doubts(3.1, 0, 12.7, 1.5), 0.1, 0.35)
+
+_FITTED_SIZE = 120
+_LARGE_STORE_SLOPE = 0.15
 
 MOST_UNASKED = 3
 _UNASKED_DEPTH = 12
@@ -54,15 +59,23 @@ def for_prompt(ws: Workspace, vectors: "MemoryVectors | None", prompt: str) -> l
     """The memories that pass the relevance gate, best first; usually none to three."""
     evidence = gather(ws, vectors, prompt, _UNASKED_DEPTH)
     scored = _scored(evidence)
-    gate = (WITH_MODEL if evidence.has_model else WITHOUT_MODEL).gate
+    gate = gate_for(WITH_MODEL if evidence.has_model else WITHOUT_MODEL, ws.postings.size)
     best = max((score for score, candidate in scored if not candidate.entry.memory.muted), default=0.0)
+    # A memory on the very code that a request names needs no other evidence.
     passing = [
-        (score, candidate)
-        for score, candidate in scored
-        if score >= gate
-        and (score >= best - _RUNNER_UP_GAP or score >= _BEYOND_DOUBT or candidate.signals.named == 1)
+        (score, each) for score, each in scored if passes(score, best, gate) or each.signals.named == 1
     ]
     return _ordered(passing, prompt)
+
+
+def gate_for(weights: Weights, size: int) -> float:
+    """The fewer memories there are, the less likely one resembles a prompt by chance."""
+    scale = math.log(max(size, 1) / _FITTED_SIZE)
+    return weights.gate + scale * (weights.small_store_slope if scale < 0 else _LARGE_STORE_SLOPE)
+
+
+def passes(score: float, best: float, gate: float) -> bool:
+    return score >= gate and (score >= best - _RUNNER_UP_GAP or score >= gate + _BEYOND_DOUBT)
 
 
 def for_query(ws: Workspace, vectors: "MemoryVectors | None", query: str, depth: int) -> list[Ranked]:
@@ -122,8 +135,7 @@ def _ordered(scored: list[tuple[float, Candidate]], query: str) -> list[Ranked]:
 def _why(candidate: Candidate, spelled: dict[str, str]) -> str:
     signals, reasons = candidate.signals, []
     if candidate.code:
-        how = "named" if signals.named else "in the pasted text" if signals.pasted else "next to named code"
-        reasons.append(f"anchored to {candidate.code}, {how}")
+        reasons.append(candidate.code)
     if signals.best_part >= _RELATED_COSINE * _ALSO_RELATED:
         reasons.append(f"similar meaning ({signals.best_part:.2f})")
     if words := [

@@ -2,15 +2,15 @@
 
 import heapq
 import math
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from memoor.base.words import terms
-from memoor.memory import anchored
 from memoor.memory.index import Entry
-from memoor.memory.mentions import Mention, mentions
-from memoor.memory.model import Anchor
+from memoor.memory.mentions import mentions, names
 from memoor.memory.workspace import Workspace
 from memoor.recall import generic
+from memoor.recall.naming import Naming, namings_of
 
 if TYPE_CHECKING:
     from memoor.recall.vectors import Closeness, MemoryVectors
@@ -19,6 +19,9 @@ _MOST_CHARACTERS = 4000
 _MOST_POSTINGS = 3000
 _PASTE_LINES = 4
 _GENERIC_WEIGHT = 0.3
+_PART_WEIGHT = 0.5
+_AMPLE_WEIGHT = 12
+_PASTED_WEIGHT = 0.5
 # A store of three memories says nothing about how rare a word is, so rarity is judged as if it held more.
 _LEAST_SIZE = 100
 _TYPICAL_TERMS = 40
@@ -40,6 +43,8 @@ class Signals(NamedTuple):
     """A pasted log or traceback does."""
     nearby: float
     """The memory is anchored to the class, a member or the file of code that is named."""
+    linked: float
+    """It is anchored to what that code calls or extends, or to a caller."""
 
 
 class Doubts(NamedTuple):
@@ -59,7 +64,7 @@ class Candidate(NamedTuple):
     matched: list[str]
     """The query's terms that it holds, weightiest first."""
     code: str
-    """The named target that led to it."""
+    """How named code led to it."""
     is_embedded: bool
     covers_query: bool
 
@@ -70,30 +75,27 @@ class Evidence(NamedTuple):
     has_model: bool
 
 
-class Naming(NamedTuple):
-    named: float = 0.0
-    pasted: float = 0.0
-    nearby: float = 0.0
-    target: str = ""
-
-
 def gather(ws: Workspace, vectors: "MemoryVectors | None", query: str, depth: int) -> Evidence:
     """Evidence on the `depth` best memories by each of words, meaning and named code."""
     if len(query) > _MOST_CHARACTERS:
         query = f"{query[: _MOST_CHARACTERS // 2]}\n{query[-_MOST_CHARACTERS // 2 :]}"
     lines = [line for line in query.splitlines() if line.strip()]
     is_paste = len(lines) >= _PASTE_LINES
+    # What is asked about a paste stands before or after it.
+    ends = f"{lines[0][:200]} {lines[-1][:200]}" if is_paste else ""
     # The model runs on another core while words and names are looked up.
-    pending = vectors and vectors.model.begin(
-        [query, f"{lines[0][:200]} {lines[-1][:200]}"] if is_paste else [query]
-    )
+    pending = vectors and vectors.model.begin([query, ends] if is_paste else [query])
     weights = term_weights(ws, terms(query))
+    for term in _name_parts(query) & weights.keys():
+        weights[term] *= _PART_WEIGHT
+    for term in weights.keys() - terms(ends) if is_paste else ():
+        weights[term] *= _PASTED_WEIGHT
     named = mentions(ws.code, query)
-    namings = _namings(ws, named, is_paste)
+    namings = namings_of(ws, named, is_paste)
     by_words = word_scores(ws, weights)
     docs = {
         *heapq.nlargest(depth, reversed(by_words), by_words.__getitem__),
-        *heapq.nlargest(depth, namings, lambda doc: (namings[doc][:3], by_words.get(doc, 0), doc)),
+        *heapq.nlargest(depth, namings, lambda doc: (namings[doc][:4], by_words.get(doc, 0), doc)),
     }
     entries = ws.index.entries(docs)
     closeness: dict[int, Closeness] = {}
@@ -102,7 +104,7 @@ def gather(ws: Workspace, vectors: "MemoryVectors | None", query: str, depth: in
         meaning = pending.result()
         entries += ws.index.entries(vectors.nearest(meaning, depth).keys() - docs)
         closeness, genericness = vectors.closeness(meaning, entries), vectors.genericness(meaning)
-    total = sum(weights.values())
+    total = min(sum(weights.values()), _AMPLE_WEIGHT)
     other_code = bool(named) and not is_paste and not any(naming.named for naming in namings.values())
     return Evidence(
         [
@@ -139,45 +141,22 @@ def word_scores(ws: Workspace, weights: dict[str, float]) -> dict[int, float]:
     return scores
 
 
+def _name_parts(query: str) -> set[str]:
+    """The terms that occur only as pieces of longer names, and would count one name several times."""
+    compound = {name: terms(name) for name in names(query)}
+    prose = " ".join(word for word in re.findall(r"[\w.]+", query) if word.rstrip(".") not in compound)
+    return {term for parts in compound.values() for term in parts[:-1]}.difference(terms(prose))
+
+
 def _candidate(
     entry: Entry, weights: dict[str, float], near: "Closeness | None", naming: Naming
 ) -> Candidate:
     matched = sorted(weights.keys() & entry.terms, key=lambda term: (-weights[term], term))
-    length = _K1 * (1 - _B + _B * max(len(entry.terms), _TYPICAL_TERMS / 2) / _TYPICAL_TERMS)
+    length = _K1 * (1 - _B + _B * min(max(len(entry.terms) / _TYPICAL_TERMS, 0.5), 1.5))
     bm25 = sum(
         weights[term] * (count := entry.terms.count(term)) * (_K1 + 1) / (count + length) for term in matched
     )
     padded = sum(weights.values()) + 2
     share = sum(weights[term] for term in matched) / padded
-    signals = Signals(*(near or (0.0, 0.0)), bm25 / math.sqrt(padded), share, *naming[:3])
-    return Candidate(
-        entry, signals, matched, naming.target, near is not None, 0 < len(matched) == len(weights)
-    )
-
-
-def _namings(ws: Workspace, named: list[Mention], is_paste: bool) -> dict[int, Naming]:
-    found: dict[int, Naming] = {}
-    links = {}
-    for path in {Anchor(target).path for mention in named for target in mention.targets}:
-        symbols = [symbol for mention in named for symbol in mention.symbols if symbol.path == path]
-        links[path] = anchored.in_file(ws, path, symbols)
-    for mention in named:
-        certainty = 1 / math.sqrt(len(mention.targets))
-        for target in map(Anchor, mention.targets):
-            for link in links[target.path]:
-                if link.target.symbol == target.symbol:
-                    strength = certainty * (0.7 if link.inferred else 1.0)
-                    pasted = is_paste or mention.in_traceback
-                    naming = Naming(strength * (not pasted), strength * pasted, 0.0, target.target)
-                elif _encloses(link.target.symbol, target.symbol) or _encloses(
-                    target.symbol, link.target.symbol
-                ):
-                    naming = Naming(0.0, 0.0, certainty * (0.5 if is_paste else 1.0), link.target.target)
-                else:
-                    continue
-                found[link.doc] = max(found.get(link.doc, naming), naming)
-    return found
-
-
-def _encloses(outer: str, inner: str) -> bool:
-    return not outer or inner.startswith(f"{outer}.")
+    signals = Signals(*(near or (0.0, 0.0)), bm25 / math.sqrt(padded), share, *naming[:4])
+    return Candidate(entry, signals, matched, naming.why, near is not None, 0 < len(matched) == len(weights))
