@@ -252,10 +252,10 @@ def test_a_malformed_fingerprint_has_no_sketch_and_no_match(index, value):
     ("path", "code"),
     [
         ("a.py", "X = " + "[\n" * 3000 + "]\n" * 3000),
-        ("b.py", "X = (" + "a +\n" * 5000 + "1)"),
+        ("b.py", "X = (" + "a +\n" * 3000 + "1)"),
         ("a.js", "const X = " + "(\n" * 3000 + "a" + ")\n" * 3000),
-        ("b.js", "function X() {\n" * 1500 + "}\n" * 1500),
-        ("c.js", "const X = a" + "\n.b()" * 3000),
+        ("b.js", "function X() {\n" * 600 + "}\n" * 600),
+        ("c.js", "const X = a" + "\n.b()" * 1500),
     ],
     ids=["lists", "sums", "groups", "functions", "chains"],
 )

@@ -1,8 +1,11 @@
 import os
+import random
+import re
 import sqlite3
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -86,8 +89,10 @@ def test_moved_code_is_found_by_its_fingerprint(repo, index):
         ("a.py", b"def ok(): ...\0", 1),
         ("a.js", b"function ok(){};" * 1000, 1),
         ("a.py", b"def ok(): ...\n" * 200_000, 1),
+        ("a.js", b"function ok() {\n" * 50_000 + b"}\n" * 50_000, 1),
+        ("a.py", b"ok = 1\n" * 20_001, 1),
     ],
-    ids=["syntax", "conflict", "binary", "minified", "oversized"],
+    ids=["syntax", "conflict", "binary", "minified", "oversized", "too deep", "too many"],
 )
 def test_a_file_that_cannot_be_trusted_is_broken(repo, index, path, content, skipped):
     (repo.root / path).write_bytes(content)
@@ -95,6 +100,32 @@ def test_a_file_that_cannot_be_trusted_is_broken(repo, index, path, content, ski
     assert index.is_broken(path)
     assert ("ok" in [symbol.name for symbol in index.symbols(path)]) == (not skipped)
     assert not index.is_broken("absent.py")
+
+
+def test_a_file_in_another_encoding_is_indexed(repo, index):
+    for name, letter in (("a.py", "é"), ("b.py", "è")):
+        (repo.root / name).write_bytes(f"def f():\n  'Café'\n  return '{letter}'\n".encode("latin-1"))
+    assert index.refresh().symbols == 2
+    assert index.fingerprint("a.py", "f").value != index.fingerprint("b.py", "f").value
+
+
+def test_torn_files_never_stop_the_index(repo, index):
+    rng = random.Random(0)
+    samples = {
+        "py": Path(store.__file__).with_name("refresh.py").read_text(encoding="utf-8"),
+        "tsx": "import a, {b as c} from './a'; export * as d from 'd'; export class E<T> extends a.F {\n"
+        "@g() h = ({i, j: [k]}: L<T>[], m: (n: T) => void) => i.o(p => <Q r='s'>{`${p}`} t</Q>); }\n" * 3,
+    }
+    for number in range(200):
+        extension = rng.choice(sorted(samples))
+        words = re.findall(r"\w+|\W", samples[extension][:2500])
+        for _ in range(8):
+            words[rng.randrange(len(words))] = rng.choice(["", *words[:50], *"([{'<@"])
+        repo.write(f"m{number}.{extension}", "".join(words))
+    assert index.refresh().complete
+    found = [index.fingerprint(path, symbol.name) for path in index.files() for symbol in index.symbols(path)]
+    assert len(found) > 200
+    assert all(found)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")

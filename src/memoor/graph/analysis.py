@@ -47,7 +47,8 @@ def parse(path: str, content: bytes) -> "tuple[Outline, Fingerprinter]":
     from memoor.graph.fingerprints import Fingerprinter
     from memoor.graph.outline import Outline
 
-    outline = Outline(content, language_of(path))
+    # Bytes that are not UTF-8 would break a query's predicates. As escapes they stay distinct.
+    outline = Outline(content.decode("utf-8", "backslashreplace").encode(), language_of(path))
     return outline, Fingerprinter(outline)
 
 
@@ -61,12 +62,12 @@ def analyse(root: str, job: Job) -> Analysis:
     digest = sources.digest(content)
     if digest == job.digest:
         return Analysis(job.path, job.stamp, digest)
+    skipped = Analysis(job.path, job.stamp, digest, SKIPPED, [], job.path)
     if content is None:
-        return Analysis(job.path, job.stamp, digest, SKIPPED, [], job.path)
-    from memoor.graph.facts import Facts
-
+        return skipped
     outline, fingerprinter = parse(job.path, content)
-    facts = Facts(job.path, outline)
+    if outline.is_refused:
+        return skipped
     sketches = fingerprinter.sketches()
     definitions = []
     for definition in outline.definitions:
@@ -74,8 +75,22 @@ def analyse(root: str, job: Job) -> Analysis:
         lines = first.start_point[0] + 1, last.end_point[0] + 1
         definitions.append((definition.name, definition.kind, *lines, sketches[definition.name]))
     is_broken = outline.root.has_error or sources.has_conflict_markers(content)
-    packed = marshal.dumps(facts.table), marshal.dumps(facts.references)
-    state = BROKEN if is_broken else SOUND
-    return Analysis(
-        job.path, job.stamp, digest, state, definitions, facts.space, *packed, tuple(facts.labels)
+    return _with_facts(
+        skipped._replace(state=BROKEN if is_broken else SOUND, definitions=definitions), outline
+    )
+
+
+def _with_facts(analysis: Analysis, outline: "Outline") -> Analysis:
+    from memoor.graph.facts import Facts
+
+    try:
+        facts = Facts(analysis.path, outline)
+    except (IndexError, ValueError):
+        # A language's rules expect whole nodes. Where one meets a torn node, the symbols still stand.
+        if not outline.root.has_error:
+            raise
+        return analysis
+    table, references = marshal.dumps(facts.table), marshal.dumps(facts.references)
+    return analysis._replace(
+        space=facts.space, table=table, references=references, labels=tuple(facts.labels)
     )

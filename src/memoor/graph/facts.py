@@ -40,6 +40,7 @@ class Facts:
         self._wildcards: dict[str, list[Chain]] = {}
         self._declared_package = ""
         self._used_until = 0
+        self._last_statement: tuple[int, dict[str, Binding]] = (0, {})
         self._in_tests = is_test_file(path)
         self.references: References = {}
         self.labels: list[Label] = []
@@ -114,13 +115,14 @@ class Facts:
         """What a variable holds, a function returns or an alias names."""
         node, captures = definition.node, definition.captures
         if definition.role == "variable":
-            own = definition.name.rpartition(".")[2]
-            bound = [
-                binding
-                for name, binding in self._locals(node, captures, definition.settings, definition)
-                if name == own
-            ]
-            return bound or [Binding(node, definition, value=definition.value)]
+            # One statement can define many names, which come one after another.
+            if self._last_statement[0] != node.id:
+                self._last_statement = (
+                    node.id,
+                    dict(self._locals(node, captures, definition.settings, definition)),
+                )
+            bound = self._last_statement[1].get(definition.name.rpartition(".")[2])
+            return [bound or Binding(node, definition, value=definition.value)]
         if definition.role == "type":
             return [Binding(node, definition, annotation=definition.value)] if definition.value else []
         if definition.role != "function":
@@ -219,7 +221,7 @@ class Facts:
         chain = (IMPORTED + module, *imported.members) if module else None
         if chain:
             self._refer(tables.IMPORTS, chain, self._outline.file, node.start_point[0] + 1)
-        elif not imported.module:
+        elif imported.members and not imported.module:
             chain = (DEFINED + imported.members[0], *imported.members[1:])
         if imported.alias == WILDCARD:
             for prefix in [""] * imported.visible + [tables.EXPORTED] * imported.exported if chain else ():

@@ -8,6 +8,7 @@ docstrings and the symbol's own name. Both are kept in users' files, so neither 
 import re
 import textwrap
 import zlib
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -65,7 +66,7 @@ class Fingerprinter:
             replaced = ignored | {body.id: b"" for body in self._member_bodies.get(definition, ())}
             replaced |= {node.id: _OWN_NAME for node in self._own_names(definition, self._spans(definition))}
             for part in self.parts(definition):
-                for token in tokens.tokens(part, self._language.spelling, replaced):
+                for token in tokens.tokens(part, self._outline.source, self._language.spelling, replaced):
                     digest.update(b"%d:%s" % (len(token), token))
             digest.update(b";")
         value = f"{FINGERPRINT_VERSION}-{self._sketch(definitions)}{digest.hexdigest()[:DIGEST_DIGITS]}"
@@ -97,11 +98,10 @@ class Fingerprinter:
         if not definition.decorators and not self._language.declarators:
             return [node]
         parts = [decorator for decorator in definition.decorators if decorator.start_byte < node.start_byte]
-        if node.type in self._language.declarators and node.parent:
-            for sibling in tokens.children(node.parent):
-                if sibling.type == node.type:
-                    break
-                parts.append(sibling)
+        if node.type in self._language.declarators and (statement := node.parent):
+            siblings = map(statement.child, range(statement.child_count))
+            shared = takewhile(lambda sibling: sibling.type != node.type, siblings)
+            parts += [sibling for sibling in shared if not tokens.is_comment(sibling)]
         return [*parts, node]
 
     def _source(self, definition: Scope) -> str:
@@ -208,7 +208,7 @@ class Fingerprinter:
     def _is_trivial(self, definition: Scope, ignored: dict[int, bytes]) -> bool:
         """Whether the body is empty, or one statement that names or throws something and computes nothing."""
         body = definition.body or definition.value
-        found = tokens.tokens(body, self._language.spelling, ignored) if body else []
+        found = tokens.tokens(body, self._outline.source, self._language.spelling, ignored) if body else []
         words = [token for token in found if token not in _MARKS]
         if found.count(tokens.STATEMENT_END) > 1:
             return False

@@ -35,6 +35,9 @@ TRANSPARENT = ("variable", "key", "exports", "decorator")
 # Definitions nested deeper are not symbols, which keeps qualified names short.
 MAX_NESTING = 32
 MAX_NAME_BYTES = 200
+MAX_DEFINITIONS = 20_000
+# Of the syntax tree. Querying takes time in proportion to its square.
+MAX_TREE_DEPTH = 4_000
 
 
 class Scope:
@@ -125,7 +128,12 @@ class Outline:
         self.uses: list[Use] = []
         self._decorators: dict[int, list[Scope]] = {}
         self._claimed: set[int] = set()
-        self._read(query, settings)
+        # Past a limit the file has no definitions, and counts as skipped.
+        self.is_refused = _is_too_deep(self.root)
+        if not self.is_refused:
+            self._read(query, settings)
+        if len(self.definitions) > MAX_DEFINITIONS:
+            self.is_refused, self.definitions = True, []
 
     def _read(self, query: tree_sitter.Query, settings: list[Settings]) -> None:
         found: list[tuple[int, int, int, int, str, Node, Captures]] = []
@@ -230,6 +238,15 @@ class Outline:
             return self.language.place(_name(name_node))
         owner = captured(captures, "owner")
         return (f"{_name(owner)}.{_name(name_node)}" if owner else _name(name_node)) or None
+
+
+def _is_too_deep(root: Node) -> bool:
+    level = [root]
+    for room in range(MAX_TREE_DEPTH, 0, -1):
+        level = [child for node in level if node.descendant_count > room for child in node.children]
+        if not level:
+            return False
+    return True
 
 
 def captured(captures: Captures, name: str, node: Node | None = None, field: str = "") -> Node | None:

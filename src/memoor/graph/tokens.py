@@ -56,45 +56,44 @@ def ranks(*levels: tuple[str, Iterable[str]]) -> dict[str, Rank]:
     }
 
 
-def tokens(root: Node, spelling: Spelling, replaced: Mapping[int, bytes]) -> list[bytes]:
+def tokens(root: Node, source: bytes, spelling: Spelling, replaced: Mapping[int, bytes]) -> list[bytes]:
     """The tokens of `root`. A node whose id is in `replaced` gives that token, or none if it is empty."""
     found: list[bytes] = []
     pending: list[tuple[Piece, Node]] = [(root, root.parent or root)]
     while pending:
         piece, parent = pending.pop()
         if isinstance(piece, bytes):
-            if piece and not (piece == STATEMENT_END and found[-1] in (STATEMENT_END, BLOCK_START)):
+            if piece and not (piece == STATEMENT_END and found[-1:] in ([STATEMENT_END], [BLOCK_START])):
                 found.append(piece)
         elif piece.id in replaced:
             pending.append((replaced[piece.id], parent))
         elif piece.type in spelling.groups:
             pending += [(part, parent) for part in reversed(_ungrouped(piece, parent, spelling))]
         else:
-            pending += [(part, piece) for part in reversed(_pieces(piece, parent, spelling))]
+            pending += [(part, piece) for part in reversed(_pieces(piece, parent, spelling, source))]
     return found
 
 
-def _pieces(node: Node, parent: Node, spelling: Spelling) -> Sequence[Piece]:
+def _pieces(node: Node, parent: Node, spelling: Spelling, source: bytes) -> Sequence[Piece]:
     if node.is_named and (rewrite := spelling.rewrites.get(node.type)):
         return rewrite(node, parent)
     if node.is_named and node.type in spelling.blocks:
         return block(node.named_children)
     if not node.child_count:
         return [text(node)] if node.is_named else text(node).split()
-    return without_trailing_comma(_with_hidden_text(node))
+    return without_trailing_comma(_with_hidden_text(node, source))
 
 
-def _with_hidden_text(node: Node) -> list[Piece]:
+def _with_hidden_text(node: Node, source: bytes) -> list[Piece]:
     """The children, and any text between them, for which some grammars make no node."""
-    source, start = text(node), node.start_byte
     pieces: list[Piece] = []
-    position = 0
+    position = node.start_byte
     for child in node.children:
-        pieces += source[position : child.start_byte - start].replace(b"\\\n", b"").split()
-        position = child.end_byte - start
+        pieces += source[position : child.start_byte].replace(b"\\\n", b"").split()
+        position = child.end_byte
         if not is_comment(child):
             pieces.append(child)
-    return pieces + source[position:].replace(b"\\\n", b"").split()
+    return pieces + source[position : node.end_byte].replace(b"\\\n", b"").split()
 
 
 def _ungrouped(group: Node, parent: Node, spelling: Spelling) -> Sequence[Piece]:

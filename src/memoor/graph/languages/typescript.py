@@ -169,7 +169,8 @@ def _passed_to(function: Node | None) -> tuple[Node, Chain, int] | None:
         return None
     steps = ("constructor",) if call.type == "new_expression" else ()
     callee = call.child_by_field_name("constructor" if steps else "function")
-    return (callee, steps, operands(arguments).index(function)) if callee else None
+    position = sum(other.start_byte < function.start_byte for other in operands(arguments))
+    return (callee, steps, position) if callee else None
 
 
 def _binders(pattern: Node) -> Iterator[Binder]:
