@@ -1,3 +1,4 @@
+import contextlib
 import os
 import random
 import re
@@ -11,6 +12,7 @@ import pytest
 
 from memoor.graph import store
 from memoor.graph.index import CodeIndex
+from memoor.graph.relations import Relations
 
 TOTAL = "def total(items):\n    return sum(item.price for item in items)\n"
 
@@ -180,6 +182,7 @@ def test_a_locked_database_still_gives_current_answers(repo, tmp_path):
     assert targets(index.symbols("a.py")) == ["a.py::total"]
     assert index.fingerprint("a.py", "total")
     assert index.named("X") == []
+    assert not index.refresh(deadline=time.monotonic() + 5).complete
     other.close()
 
 
@@ -191,6 +194,27 @@ def test_no_source_text_is_stored(repo, index, tmp_path):
     index.refresh()
     assert index.fingerprint("a.py", "KEY")
     assert not any(b"hunter2" in path.read_bytes() for path in (tmp_path / "cache").iterdir())
+
+
+def test_an_index_of_an_old_format_is_deleted_once_abandoned(index, tmp_path):
+    index.refresh()
+    old, in_use = (tmp_path / "cache" / f"code-0-{name}.db" for name in "ab")
+    for path in (old, in_use):
+        path.touch()
+    os.utime(old, (1e9, 1e9))
+    index.refresh()
+    assert (old.exists(), in_use.exists()) == (False, True)
+
+
+def test_workers_give_the_same_graph_as_one_process(repo, index):
+    for number in range(900):
+        repo.write(f"pkg/m{number}.py", f"from .m{number + 1} import f as g\ndef f(): g()\n")
+    index.refresh()
+    alone = CodeIndex(repo.root, None)
+    alone.refresh(deadline=time.monotonic() + 60)
+    edges = sorted(Relations(index).edges())
+    assert len(edges) == 2 * 899
+    assert edges == sorted(Relations(alone).edges())
 
 
 def run_script(repo, tmp_path, body):
@@ -219,3 +243,27 @@ def test_scripts_without_a_main_guard_can_index_at_the_same_time(repo, tmp_path)
     write_many(repo)
     scripts = [run_script(repo, tmp_path, "print(index.refresh().symbols)") for _ in range(3)]
     assert [script.communicate()[0] for script in scripts] == ["300\n"] * 3
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="finds workers in /proc"
+)
+def test_workers_end_when_their_parent_is_killed(repo, tmp_path):
+    for number in range(1500):
+        repo.write(f"m{number}.py", TOTAL * 100)
+    script = run_script(repo, tmp_path, "index.refresh(lambda *_: print(flush=True))")
+    script.stdout.readline()
+    workers = Path(f"/proc/{script.pid}/task/{script.pid}/children").read_text().split()
+    script.kill()
+    script.communicate()
+
+    def is_running(worker):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            return "zombie" not in Path(f"/proc/{worker}/status").read_text()
+        return False
+
+    deadline = time.monotonic() + 5
+    while any(map(is_running, workers)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert workers
+    assert not any(map(is_running, workers))

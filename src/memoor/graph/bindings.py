@@ -111,6 +111,8 @@ class Reader:
             return None
         code = self._source[start:end]
         if code not in self._dotted:
+            if b"(" in code:
+                return None
             words = code.decode("utf-8", "replace").split(".")
             if node.type not in self._language.names and not all(map(str.isidentifier, words)):
                 return None

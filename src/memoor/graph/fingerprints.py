@@ -8,7 +8,9 @@ docstrings and the symbol's own name. Both are kept in users' files, so neither 
 import re
 import textwrap
 import zlib
+from functools import lru_cache
 from itertools import takewhile
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -23,6 +25,7 @@ _COUNTED = b"ghiklmpqswyz=[*%@!:"
 _UNCOUNTED = bytes(byte for byte in range(256) if bytes([byte]).lower() not in _COUNTED)
 _LOWER_CASE = bytes(range(256)).lower()
 _COUNTS = b"[%s]" % b", ".join([b"%d"] * len(_COUNTED))
+_SPAN = attrgetter("byte_range")
 _OWN_NAME = b"\x00"
 _RECEIVER = re.compile(rb"(?<![\w.])(\w+)\s*\??\.\s*$")
 _FOLLOWER = re.compile(rb"\s*(==|=>|.)", re.DOTALL)
@@ -30,6 +33,11 @@ _LOOK_BEHIND = 200
 _MARKS = (tokens.STATEMENT_END, tokens.BLOCK_START, tokens.BLOCK_END)
 _SLIGHT_TOKENS = 6
 _SLIGHT_BYTES = 40
+
+
+@lru_cache(maxsize=1024)
+def _hash_of_counts(counted: bytes) -> str:
+    return f"{zlib.crc32(_COUNTS % tuple(map(counted.count, _COUNTED))):08x}"
 
 
 class Fingerprinter:
@@ -121,7 +129,7 @@ class Fingerprinter:
         return textwrap.dedent(b"".join(shown).decode("utf-8", "replace"))
 
     def _spans(self, definition: Scope) -> list[Span]:
-        spans = [part.byte_range for part in self.parts(definition)]
+        spans = list(map(_SPAN, self.parts(definition)))
         for body in self._member_bodies.get(definition, ()):
             start, end = spans.pop()
             spans += ((start, body.start_byte), (body.end_byte, end))
@@ -134,17 +142,16 @@ class Fingerprinter:
             names = self._own_names(definition, spans)
             for start, end in spans:
                 position = start
-                for name in names:
-                    if position <= name.start_byte < end:
-                        pieces.append(code[position : name.start_byte])
-                        position = name.end_byte
+                for name_start, name_end in map(_SPAN, names):
+                    if position <= name_start < end:
+                        pieces.append(code[position:name_start])
+                        position = name_end
                 pieces.append(code[position:end])
         joined = b"".join(pieces)
         if b"&" in joined:
             # Prettier writes a quote in a JSX attribute as an entity, or back.
             joined = joined.replace(b"&quot;", b"").replace(b"&apos;", b"")
-        counts = tuple(map(joined.translate(_LOWER_CASE, _UNCOUNTED).count, _COUNTED))
-        return f"{zlib.crc32(_COUNTS % counts):08x}"
+        return _hash_of_counts(joined.translate(_LOWER_CASE, _UNCOUNTED))
 
     def _own_names(self, definition: Scope, spans: list[Span]) -> list[Node]:
         """Where the definition names itself, in order: what a rename would change."""

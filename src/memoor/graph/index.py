@@ -5,7 +5,7 @@ Hooks import this module, so it loads tree-sitter, git and hashing only when a f
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -41,6 +41,16 @@ class Counts(NamedTuple):
     complete: bool
 
 
+def _in_time(work: Callable[[], bool], deadline: float | None) -> bool:
+    """For a caller with a deadline, a database that stays locked is only a way of running out of time."""
+    try:
+        return work()
+    except sqlite3.OperationalError as error:
+        if deadline is None or error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+
+
 class CodeIndex:
     """Any number of processes may share an index; an instance serves one thread at a time.
 
@@ -73,8 +83,10 @@ class CodeIndex:
         After `deadline`, a `time.monotonic()` value, it keeps what it has and returns. With one it
         starts no worker process.
         """
+        if self._folder and deadline is None:
+            store.delete_abandoned(self._folder)
         run = Refresh(self.db, self.root, progress, deadline)
-        return self._counts(run, run.everything())
+        return self._counts(run, _in_time(run.everything, deadline))
 
     def update(self, paths: Iterable[str], deadline: float | None = None) -> bool:
         """Bring the index up to date, given every file and folder that has changed since it last was.
@@ -83,7 +95,7 @@ class CodeIndex:
         or gone and git cannot be asked about those alone. Returns whether it finished before `deadline`.
         """
         inside = [path for path in dict.fromkeys(paths) if not path.startswith(("/", "../"))]
-        return Refresh(self.db, self.root, None, deadline).only(inside)
+        return _in_time(lambda: Refresh(self.db, self.root, None, deadline).only(inside), deadline)
 
     def _counts(self, run: Refresh, complete: bool) -> Counts:
         files, skipped = self.db.execute(
@@ -117,10 +129,7 @@ class CodeIndex:
             return []
         if current.definitions is not None:
             return [Symbol(path, *definition) for definition in current.definitions]
-        rows = self.db.execute(
-            f"{_DEFINITIONS} WHERE path = ? ORDER BY place",
-            (path,),
-        )
+        rows = self.db.execute(f"{_DEFINITIONS} WHERE path = ? ORDER BY place", (path,))
         return list(map(Symbol._make, rows))
 
     def is_broken(self, path: str) -> bool:

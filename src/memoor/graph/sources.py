@@ -27,15 +27,15 @@ def read(root: str, path: str) -> bytes | None:
 
     None for a file that is unreadable, outside the root, oversized, binary or minified.
     """
-    real = os.path.realpath(os.path.join(root, path))
-    if not real.startswith(os.path.join(root, "")) or not os.path.isfile(real):
-        return None
     try:
-        with open(real, "rb") as file:
-            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                return None
-            content = file.read()
-    except OSError:
+        real = os.path.realpath(os.path.join(root, path))
+        status = os.stat(real)
+        is_inside = real.startswith(os.path.join(root, ""))
+        if not is_inside or not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
+            return None
+        with open(real, "rb", buffering=0) as file:
+            content = file.readall()
+    except (OSError, ValueError):
         return None
     if b"\0" in content or _is_minified(path, content):
         return None

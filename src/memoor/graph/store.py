@@ -4,21 +4,26 @@ import marshal
 import os
 import sqlite3
 import sys
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from memoor import __version__
+from memoor.base import database
 from memoor.graph import tables
 from memoor.graph.analysis import Analysis, Definition
 
 # Raise this with any change to the tables, a query file or the way that names resolve.
-_FORMAT = 3
+_FORMAT = 4
+_ABANDONED_SECONDS = 7 * 24 * 3600
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+-- Ids are never used again, so an edge that is out of date cannot lead to another file or symbol.
 CREATE TABLE IF NOT EXISTS files (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     path TEXT NOT NULL UNIQUE,
     basename TEXT NOT NULL,
     listed INTEGER NOT NULL DEFAULT 0,
@@ -29,7 +34,7 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE INDEX IF NOT EXISTS files_by_basename ON files (basename);
 -- One row for each definition. The first of a name (nth = 0) stands for the target.
 CREATE TABLE IF NOT EXISTS symbols (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     file INTEGER NOT NULL,
     name TEXT NOT NULL,
     nth INTEGER NOT NULL,
@@ -78,6 +83,14 @@ def file_name() -> str:
             names = os.listdir(folder)
             installed.update(name for name in names if name.startswith("tree_sitter") and "-" in name)
     return f"code-{_FORMAT}-{zlib.crc32(os.fsencode(' '.join(sorted(installed)))):08x}.db"
+
+
+def delete_abandoned(folder: Path) -> None:
+    """Indexes of other formats, once no older memoor has written to them for a while."""
+    for path in folder.glob("code-*.db"):
+        with suppress(OSError):
+            if path.name != file_name() and time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                database.delete(path)
 
 
 def mark(db: sqlite3.Connection, name: str) -> int:
@@ -157,8 +170,6 @@ def _save_symbols(db: sqlite3.Connection, file: int, definitions: list[Definitio
     for place, (name, *rest) in enumerate(definitions):
         nth = seen[name] = seen.get(name, -1) + 1
         rows.append((ids.pop(name, None), file, name, nth, place, name.rpartition(".")[2], *rest))
-    # Rows that keep their id go first, or a new row could take it.
-    rows.sort(key=lambda row: row[0] is None)
     db.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)", rows)
 
 
