@@ -13,7 +13,6 @@ A store of eight memories is only evaluated, with the lower gate that small stor
 import random
 import sys
 import tempfile
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import DATA, Sandbox, milliseconds, read_rows, report, sandbox
+
 from mcp import Client
 
 EMPTY_SERVER = "from mcp.server.mcpserver import MCPServer; MCPServer('empty').run()"

@@ -74,13 +74,12 @@ class Resident:
 
     def _load_model(self, *, download: bool) -> None:
         meaning, name = self._memoor.meaning, self._memoor.settings().model
-        if name != meaning.name:
+        if name != meaning.name or meaning.is_missing:
             model = meaning.load(name, download=download)
-            if model is not None or download:
-                with self._lock:
-                    meaning.adopt(name, model)
-                    if vectors := self._memoor.workspace.run(meaning.vectors, thorough=False, seconds=0.1):
-                        vectors.generic()
+            with self._lock:
+                meaning.adopt(name, model)
+                if vectors := self._memoor.workspace.run(meaning.vectors, thorough=False, seconds=0.1):
+                    vectors.generic()
 
     def _embed(self) -> None:
         self._load_model(download=True)
