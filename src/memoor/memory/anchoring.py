@@ -6,15 +6,17 @@ from pathlib import Path
 
 from memoor.base import globs
 from memoor.base.errors import InvalidInputError, NotFoundError
-from memoor.graph.symbols import is_source
-from memoor.memory import contents, snapshots
+from memoor.graph.index import CodeIndex
+from memoor.memory import contents, moves, path_moves, snapshots
 from memoor.memory.fields import clean_target
 from memoor.memory.mentions import mentions, names
 from memoor.memory.model import MOST_ITEM_CHARACTERS, Anchor
+from memoor.memory.snapshots import Snapshot
+from memoor.memory.verdicts import glob_matches
 from memoor.memory.workspace import Workspace
 
-MOST_TWINS = 8
 _MOST_INFERRED = 5
+_MOST_HINTS = 3
 
 
 def resolve(ws: Workspace, written: str, start: Path | None = None) -> Anchor:
@@ -23,6 +25,8 @@ def resolve(ws: Workspace, written: str, start: Path | None = None) -> Anchor:
         raise InvalidInputError(
             f"an anchor has more than {MOST_ITEM_CHARACTERS} characters; name a file or symbol"
         )
+    if not written.strip() or "\0" in written:
+        raise InvalidInputError(f"{written!r} is no anchor; name a file or symbol")
     wanted = Anchor(_from_root(ws, written.strip(), start or ws.root))
     path, symbol = wanted.path, wanted.symbol.removesuffix("()").replace("::", ".")
     if contents.is_inside(ws.root, path):
@@ -33,8 +37,9 @@ def resolve(ws: Workspace, written: str, start: Path | None = None) -> Anchor:
         )
     code = ws.current_code()
     if globs.is_glob(path) and not symbol:
-        if any(globs.matches(path, file) for file in code.files()):
-            return wanted
+        for glob in (wanted.target, _from_root(ws, f"./{wanted.target}", start or ws.root)):
+            if glob_matches(code, glob):
+                return Anchor(glob)
         raise NotFoundError(f"no file matches {written!r}; globs are relative to the project's root")
     found = [] if "/" in path else code.named(f"{path}.{symbol}".rstrip(".").removesuffix("()"))
     if len(found) == 1:
@@ -43,32 +48,16 @@ def resolve(ws: Workspace, written: str, start: Path | None = None) -> Anchor:
         raise InvalidInputError(
             f"{written!r} is ambiguous; choose from {', '.join(s.target for s in found[:8])}"
         )
-    same_name = code.files_named(os.path.basename(path))
-    raise NotFoundError(
-        f"{written!r} is no file or symbol in this project{_nearest(path, same_name or code.files())}"
-    )
+    hint = _hint(_nearest_targets(code, path))
+    raise NotFoundError(f"{written!r} is no file or symbol in this project{hint}")
 
 
 def capture(ws: Workspace, target: str, *, inferred: bool = False) -> Anchor:
     """An anchor on `target` as it is now. The target exists."""
     anchor = Anchor(target, inferred=inferred)
-    path, symbol = anchor.path, anchor.symbol
-    if symbol:
-        fingerprint = ws.code.fingerprint(path, symbol)
-        if fingerprint is None:
-            raise NotFoundError(f"{target} has just changed; try again")
-        if not snapshots.has(ws, fingerprint.value):
-            snapshots.keep(ws, path, fingerprint.value, ws.code.source(path, symbol))
-        twins = [each.target for each in ws.recent_code().with_fingerprint(fingerprint.value)]
-        return anchor._replace(fingerprints=(fingerprint.value,), twins=_others(twins, target))
-    if (data := contents.read(ws.root, path)) is None:
-        return anchor
-    symbols = ws.code.symbols(path) if is_source(path) else []
-    value = f"{contents.FOLLOWED if symbols else contents.WATCHED}-{contents.digest(data)}"
-    snapshots.keep(ws, path, value, "\n".join(each.name for each in symbols) or contents.as_text(data))
-    namesakes = ws.recent_code().files_named(os.path.basename(path))[:100]
-    twins = [other for other in namesakes if contents.read(ws.root, other) == data]
-    return anchor._replace(fingerprints=(value,), twins=_others(twins, target))
+    if anchor.symbol:
+        return _capture_symbol(ws, anchor)
+    return _capture_folder(ws, anchor) if os.path.isdir(ws.root / anchor.path) else _capture_file(ws, anchor)
 
 
 def infer(ws: Workspace, text: str, known: Iterable[str]) -> tuple[Anchor, ...]:
@@ -82,14 +71,49 @@ def infer(ws: Workspace, text: str, known: Iterable[str]) -> tuple[Anchor, ...]:
     return tuple(capture(ws, target, inferred=True) for target in present)
 
 
+def _capture_symbol(ws: Workspace, anchor: Anchor) -> Anchor:
+    code = ws.recent_code()
+    fingerprint, text = code.fingerprint(anchor.path, anchor.symbol), code.source(anchor.path, anchor.symbol)
+    if fingerprint is None or text is None:
+        raise NotFoundError(f"{anchor.target} has just changed; try again")
+    relatives = {anchor.symbol: moves.relatives(code, anchor)}
+    snapshots.keep(ws, anchor.path, fingerprint.value, Snapshot(text, relatives, []))
+    return anchor._replace(
+        fingerprints=(fingerprint.value,), twins=moves.twins(code, anchor, fingerprint.value)
+    )
+
+
+def _capture_file(ws: Workspace, anchor: Anchor) -> Anchor:
+    code, path = ws.recent_code(), anchor.path
+    if (data := contents.read(ws.root, path)) is None:
+        return anchor
+    defines, digest = path_moves.definitions(code, path), contents.digest(data)
+    value = f"{contents.FOLLOWED if defines else contents.WATCHED}-{digest}"
+    if (text := "" if defines else contents.as_text(data)) is not None:
+        relatives = {os.path.basename(path): path_moves.relatives(code, path, defines)}
+        snapshots.keep(ws, path, value, Snapshot(text, relatives, defines))
+    twins = path_moves.copies(ws, code, path, {digest})
+    return anchor._replace(fingerprints=(value,), twins=tuple(twins[: moves.MOST_TWINS]))
+
+
+def _capture_folder(ws: Workspace, anchor: Anchor) -> Anchor:
+    code = ws.recent_code()
+    if (value := path_moves.folder_fingerprint(ws, code, anchor.path)) is None:
+        return anchor
+    twins = [folder for folder in path_moves.folders_like(ws, code, value) if folder != anchor.path]
+    return anchor._replace(fingerprints=(value,), twins=tuple(twins[: moves.MOST_TWINS]))
+
+
 def _from_root(ws: Workspace, written: str, start: Path) -> str:
+    """Links are resolved, because assistants' reads and edits are matched by a file's real path."""
     path, separator, symbol = written.replace("\\", "/").partition("::")
     explicit = os.path.isabs(path) or path.partition("/")[0] in (".", "..")
-    if path and (explicit or (not os.path.lexists(ws.root / path) and os.path.lexists(start / path))):
-        full = Path(os.path.normpath(start / path))
-        full = full if full.is_relative_to(ws.root) else full.resolve()
-        if full.is_relative_to(ws.root):
-            path = full.relative_to(ws.root).as_posix() + ("/" if path.endswith("/") else "")
+    is_local = explicit or (not os.path.lexists(ws.root / path) and os.path.lexists(start / path))
+    full = (start if is_local else ws.root) / path
+    for place in (Path(os.path.realpath(full)), Path(os.path.normpath(full))) if path else ():
+        if place.is_relative_to(ws.root):
+            path = place.relative_to(ws.root).as_posix() + ("/" if path.endswith("/") else "")
+            break
     try:
         return clean_target(path + separator + symbol)
     except ValueError as error:
@@ -103,19 +127,35 @@ def _qualified(ws: Workspace, path: str, name: str) -> str:
         return endings[0]
     if endings:
         raise InvalidInputError(f"{name!r} is ambiguous in {path}; choose from {', '.join(endings[:8])}")
+    if ws.code.is_broken(path) and (not defined or name.rpartition(".")[2] in contents.text(ws.root, path)):
+        raise NotFoundError(
+            f"{path} does not parse, so {name!r} cannot be found; mend it, or anchor to the file"
+        )
     if not defined:
         raise NotFoundError(f"memoor finds no symbols in {path}; anchor to the file itself")
-    elsewhere = [symbol.target for symbol in ws.current_code().named(name, 3)]
-    hint = f"; did you mean {', '.join(elsewhere)}?" if elsewhere else _nearest(name, defined, cutoff=0.0)
-    raise NotFoundError(f"{path} defines no {name!r}{hint}")
+    elsewhere = [symbol.target for symbol in ws.current_code().named(name, _MOST_HINTS)]
+    raise NotFoundError(f"{path} defines no {name!r}{_hint(elsewhere or _nearest(name, defined, 0.0))}")
 
 
-def _nearest(name: str, choices: list[str], cutoff: float = 0.5) -> str:
+def _nearest_targets(code: CodeIndex, written: str) -> list[str]:
+    """Files, folders and, for a bare name, symbols whose own name is most like the one written."""
+    files, last = code.files(), os.path.basename(written)
+    by_name: dict[str, list[str]] = {}
+    for place in (*files, *sorted({os.path.dirname(file) for file in files})):
+        by_name.setdefault(os.path.basename(place), []).append(place)
+    if "/" not in written:
+        for symbol in (symbol for file in files for symbol in code.symbols(file)):
+            name = symbol.name if "." in written else symbol.name.rpartition(".")[2]
+            by_name.setdefault(name, []).append(symbol.target)
+    names = [last] if last in by_name else _nearest(last, by_name, 0.7)
+    return [place for name in names for place in _nearest(written, set(by_name[name]), 0.0)][:_MOST_HINTS]
+
+
+def _nearest(name: str, choices: Iterable[str], cutoff: float) -> list[str]:
     import difflib
 
-    close = difflib.get_close_matches(name, choices, 3, cutoff)
+    return difflib.get_close_matches(name, choices, _MOST_HINTS, cutoff)
+
+
+def _hint(close: list[str]) -> str:
     return f"; did you mean {', '.join(close)}?" if close else "; use path or path::Class.method"
-
-
-def _others(targets: list[str], own: str) -> tuple[str, ...]:
-    return tuple(target for target in targets if target != own)[:MOST_TWINS]

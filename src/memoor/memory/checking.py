@@ -1,12 +1,12 @@
 """`check`: the memories that the code has outgrown, and the files that cannot be read."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memoor.base import git
 from memoor.base.errors import InvalidInputError
-from memoor.base.globs import matches
+from memoor.base.globs import is_glob, matches
 from memoor.memory import changes, revising, store
 from memoor.memory.model import ALARMS, FRESH, MOVED, Anchor, AnchorState, Judged
 from memoor.memory.verdicts import judge
@@ -86,23 +86,26 @@ def _problem(ws: Workspace, judged: Judged, verdict: AnchorState, fixed: bool) -
     )
 
 
-def _touched_since(ws: Workspace, since: str) -> list[str]:
+def _touched_since(ws: Workspace, since: str) -> set[str]:
+    """The files that differ, and the folders that hold them."""
     base = git.lines(ws.root, "merge-base", "--end-of-options", since, "HEAD")
     base = base or git.lines(ws.root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
     if not base:
         raise InvalidInputError(f"git knows no revision {since!r}; fetch it, or name a branch, tag or commit")
-    changed = git.run(ws.root, "diff", "--name-only", "--no-renames", "-z", base[0], "--") or b""
-    untracked = git.run(ws.root, "ls-files", "-oz", "--exclude-standard") or b""
-    return os.fsdecode(changed + untracked).split("\0")
+    changed = git.run(ws.root, "diff", "--name-only", "--no-renames", "-z", base[0], "--")
+    untracked = git.run(ws.root, "ls-files", "-oz", "--exclude-standard")
+    if changed is None or untracked is None:
+        raise InvalidInputError(f"git cannot compare this checkout with {since!r}; fetch it in full")
+    files = [PurePosixPath(path) for path in os.fsdecode(changed + untracked).split("\0") if path]
+    return {str(place) for file in files for place in (file, *file.parents)}
 
 
-def _is_touched(ws: Workspace, judged: Judged, verdict: AnchorState, touched: list[str]) -> bool:
-    own = Path(judged.memory.path)
-    places = {verdict.anchor.path, Anchor(verdict.now or "").path}
-    places |= {own.relative_to(ws.root).as_posix()} if judged.memory.scope == "team" else set()
-    if verdict.anchor.fingerprints:
-        return not places.isdisjoint(touched)
-    return any(path in places or matches(verdict.anchor.path, path) for path in touched)
+def _is_touched(ws: Workspace, judged: Judged, verdict: AnchorState, touched: set[str]) -> bool:
+    path = verdict.anchor.path
+    places = {path, Anchor(verdict.now or "").path}
+    if judged.memory.scope == "team":
+        places.add(Path(judged.memory.path).relative_to(ws.root).as_posix())
+    return not places.isdisjoint(touched) or (is_glob(path) and any(matches(path, each) for each in touched))
 
 
 def _line(path: str, text: str) -> int:

@@ -5,18 +5,16 @@ import re
 
 from memoor.base import globs
 from memoor.graph.index import CodeIndex
-from memoor.graph.symbols import Symbol, sketch_of
-from memoor.memory import contents, snapshots
-from memoor.memory.anchoring import MOST_TWINS
+from memoor.graph.symbols import sketch_of
+from memoor.memory import contents
 from memoor.memory.model import CHANGED, FRESH, MISSING, MOVED, Anchor, AnchorState, Judged, Memory
 from memoor.memory.workspace import Workspace
+
+# Most anchors are fresh, so what only the others need is imported where it is used.
 
 GONE = "gone"
 """In place of a fingerprint: someone confirmed that the memory holds without this code."""
 UNREADABLE = "its file does not parse"
-
-_SAME_ORIGIN = 0.6
-_MOST_FILES_COMPARED = 2000
 
 
 def judge(ws: Workspace, memory: Memory) -> Judged:
@@ -30,122 +28,103 @@ def judge_anchor(ws: Workspace, anchor: Anchor) -> AnchorState:
     return verdict
 
 
+def glob_matches(code: CodeIndex, glob: str) -> bool:
+    """Whether any file that is not ignored matches."""
+    # Matching is slow, so files first have to hold the glob's longest plain stretch.
+    plain = max(re.split(r"[*?/]|[\[{].*[\]}]", glob), key=len)
+    return any(
+        plain in file and globs.matches(glob, file) and os.path.exists(os.path.join(code.root, file))
+        for file in code.files()
+    )
+
+
 def _judge_symbol(ws: Workspace, anchor: Anchor) -> AnchorState:
     # Fingerprints of a version that this memoor does not know prove nothing, and so raise no alarm.
     known = [value for value in anchor.fingerprints if sketch_of(value)]
-    if current := ws.code.fingerprint(anchor.path, anchor.symbol):
-        return AnchorState(anchor, FRESH if current.value in known or not known else CHANGED, anchor.target)
-    # The index as it stands usually knows where the code went, which spares a walk of the checkout.
-    if home := _same_code(ws.code, anchor, known) or _same_code(ws.current_code(), anchor, known):
-        return AnchorState(anchor, MOVED, home)
-    before = next(filter(None, (snapshots.read(ws, value) for value in reversed(known))), None)
-    if ws.code.is_broken(anchor.path):
-        text = contents.as_text(contents.read(ws.root, anchor.path) or b"") or ""
-        if before and "".join(before.split()) in "".join(text.split()):
-            return AnchorState(anchor, FRESH, anchor.target)
+    current = ws.code.fingerprint(anchor.path, anchor.symbol)
+    if current and (current.value in known or not known):
+        return AnchorState(anchor, FRESH, anchor.target)
+    # A syntax error can hide or distort the definitions around it.
+    is_broken = ws.code.is_broken(anchor.path)
+    if is_broken and _is_still_written(ws, anchor):
+        return AnchorState(anchor, FRESH, anchor.target)
+    if current:
+        return AnchorState(anchor, CHANGED, anchor.target)
+    followed = None if is_broken and _names_it(ws, anchor.path, anchor) else _follow_symbol(ws, anchor, known)
+    if followed is None and (is_broken or _may_be_in_a_broken_file(ws, anchor)):
         return AnchorState(anchor, CHANGED, anchor.target, UNREADABLE)
-    if home := _changed_code(ws.code, anchor, before):
-        return AnchorState(anchor, CHANGED, home)
-    return AnchorState(anchor, MISSING, None)
+    return followed or AnchorState(anchor, MISSING, None)
 
 
-def _same_code(code: CodeIndex, anchor: Anchor, fingerprints: list[str]) -> str | None:
-    """The one new place with this very code.
+def _follow_symbol(ws: Workspace, anchor: Anchor, known: list[str]) -> AnchorState | None:
+    from memoor.memory import moves, snapshots
 
-    A slight or duplicated body could be anyone's, so it is followed only on the evidence of its name.
-    """
-    if len(anchor.twins) >= MOST_TWINS:
-        return None
-    found = {each.target: each for value in fingerprints for each in code.with_fingerprint(value)}
-    new = [symbol for target, symbol in found.items() if target not in anchor.twins]
-    if not new:
-        return None
-    if len(named := [symbol for symbol in new if symbol.name == anchor.symbol]) == 1:
-        twin_names = {Anchor(twin).symbol for twin in anchor.twins if twin not in found}
-        return None if anchor.symbol in twin_names else named[0].target
-    fingerprint = code.fingerprint(new[0].path, new[0].name)
-    slight = fingerprint is None or fingerprint.trivial
-    if len(new) == 1 and not slight and not anchor.twins:
-        return new[0].target
-    kin = [symbol for symbol in new if _is_same_member(code, anchor, symbol)]
-    return kin[0].target if len(kin) == 1 and set(anchor.twins) <= found.keys() else None
+    # A hook or server trusts the index as it stands if that knows a place, to spare a walk of the checkout.
+    in_a_hurry = ws.deadline is not None or ws.is_watched
+    home = moves.same_code(ws.code, anchor, known) if in_a_hurry else None
+    if home := home or moves.same_code(ws.current_code(), anchor, known):
+        return AnchorState(anchor, MOVED, home)
+    before = snapshots.latest(ws, anchor)
+    home = moves.changed_code(ws.code, anchor, before) if before else None
+    return AnchorState(anchor, CHANGED, home) if home else None
 
 
-def _is_same_member(code: CodeIndex, anchor: Anchor, symbol: Symbol) -> bool:
-    """Whether `symbol` is the anchored member after its class was renamed, or split off into a base."""
-    owner, _, member = anchor.symbol.rpartition(".")
-    new_owner, _, new_member = symbol.name.rpartition(".")
-    if not owner or not new_owner or member != new_member:
+def _is_still_written(ws: Workspace, anchor: Anchor) -> bool:
+    """Whether the file holds the saved lines, with nothing added to their start or end."""
+    from memoor.memory import snapshots
+
+    before = snapshots.latest(ws, anchor)
+    saved = [line.rstrip() for line in before.text.splitlines() if line.strip()] if before else []
+    lines = ["", *contents.text(ws.root, anchor.path).splitlines(), ""]
+    for start in range(1, len(lines) - len(saved)) if saved else ():
+        indent = lines[start].removesuffix(saved[0])
+        end = start + len(saved)
+        if indent.strip() or lines[start:end] != [indent + line for line in saved]:
+            continue
+        continues = lines[end].startswith((f"{indent} ", f"{indent}\t"))
+        if not continues and not lines[start - 1].startswith(f"{indent}@"):
+            return True
+    return False
+
+
+def _names_it(ws: Workspace, path: str, anchor: Anchor) -> bool:
+    return anchor.symbol.rpartition(".")[2] in re.findall(r"[\w$#]+", contents.text(ws.root, path))
+
+
+def _may_be_in_a_broken_file(ws: Workspace, anchor: Anchor) -> bool:
+    """Its file may have moved, and have a syntax error in its new place."""
+    if os.path.exists(ws.root / anchor.path):
         return False
-    outline = code.source(anchor.path, owner)
-    if outline is None:
-        return symbol.path == anchor.path
-    return new_owner in re.findall(r"[\w.]+", outline.partition("\n")[0])
-
-
-def _changed_code(code: CodeIndex, anchor: Anchor, before: str | None) -> str | None:
-    """Where the code went if it also changed: the one symbol of that name that still resembles it."""
-    if before is None:
-        return None
-    from difflib import SequenceMatcher
-
-    old = re.findall(r"\w+", before)
-    similar = []
-    for symbol in code.named(anchor.symbol, 10) or code.named(anchor.symbol.rpartition(".")[2], 10):
-        new = re.findall(r"\w+", code.source(symbol.path, symbol.name) or "")
-        if symbol.target not in anchor.twins and SequenceMatcher(None, old, new).ratio() >= _SAME_ORIGIN:
-            similar.append(symbol.target)
-    return similar[0] if len(similar) == 1 else None
+    namesakes = ws.code.files_named(os.path.basename(anchor.path))
+    return len(namesakes) == 1 and ws.code.is_broken(namesakes[0]) and _names_it(ws, namesakes[0], anchor)
 
 
 def _judge_path(ws: Workspace, anchor: Anchor) -> AnchorState:
-    watched = [value for value in anchor.fingerprints if value.startswith(contents.WATCHED)]
+    saved = [value for value in anchor.fingerprints if value != GONE]
     if contents.is_inside(ws.root, anchor.path):
-        # A script that has since been confirmed as a source file is no longer watched.
-        if not watched or anchor.fingerprints[-1].startswith(contents.FOLLOWED):
+        # The last one counts: a script that has since been confirmed as a source file is no longer watched.
+        if not saved or not saved[-1].startswith(f"{contents.WATCHED}-"):
             return AnchorState(anchor, FRESH, anchor.target)
-        same = _has_content(ws, anchor.path, watched)
+        same = contents.current_digest(ws.root, anchor.path) in {value.partition("-")[2] for value in saved}
         return AnchorState(anchor, FRESH if same else CHANGED, anchor.target)
-    if globs.is_glob(anchor.path):
-        present = _glob_matches(ws, ws.code, anchor) or _glob_matches(ws, ws.current_code(), anchor)
-        return AnchorState(anchor, FRESH, anchor.target) if present else AnchorState(anchor, MISSING, None)
-    home = anchor.fingerprints and (_same_file(ws, anchor) or _same_symbols(ws, anchor))
-    return AnchorState(anchor, MOVED, home) if home else AnchorState(anchor, MISSING, None)
+    if saved:
+        return _follow_path(ws, anchor, saved[-1])
+    if globs.is_glob(anchor.path) and (
+        glob_matches(ws.code, anchor.path) or glob_matches(ws.current_code(), anchor.path)
+    ):
+        return AnchorState(anchor, FRESH, anchor.target)
+    return AnchorState(anchor, MISSING, None)
 
 
-def _glob_matches(ws: Workspace, code: CodeIndex, anchor: Anchor) -> bool:
-    return any(globs.matches(anchor.path, file) and os.path.exists(ws.root / file) for file in code.files())
+def _follow_path(ws: Workspace, anchor: Anchor, fingerprint: str) -> AnchorState:
+    from memoor.memory import path_moves, snapshots
 
-
-def _has_content(ws: Workspace, path: str, fingerprints: list[str] | tuple[str, ...]) -> bool:
-    data = contents.read(ws.root, path)
-    return data is not None and contents.digest(data) in {value.partition("-")[2] for value in fingerprints}
-
-
-def _same_file(ws: Workspace, anchor: Anchor) -> str | None:
-    code, extension = ws.current_code(), os.path.splitext(anchor.path)[1]
-    folder = os.path.dirname(anchor.path)
-    same_type = [file for file in code.files() if os.path.splitext(file)[1] == extension]
-    if len(same_type) > _MOST_FILES_COMPARED or ws.deadline is not None:
-        same_type = [file for file in same_type if os.path.dirname(file) == folder][:_MOST_FILES_COMPARED]
-    for candidates in (code.files_named(os.path.basename(anchor.path)), same_type):
-        same = [file for file in candidates if _has_content(ws, file, anchor.fingerprints)]
-        new = [file for file in same if file not in anchor.twins]
-        if len(new) == 1 and len(anchor.twins) < MOST_TWINS and contents.read(ws.root, new[0]):
-            return new[0]
-    return None
-
-
-def _same_symbols(ws: Workspace, anchor: Anchor) -> str | None:
-    """A source file that was edited as well as moved is known by most of the names that it defined."""
-    followed = [value for value in anchor.fingerprints if value.startswith(contents.FOLLOWED)]
-    names = set(((followed and snapshots.read(ws, followed[-1])) or "").split())
-    files = {symbol.path for name in sorted(names)[:5] for symbol in ws.code.named(name, 5)} - set(
-        anchor.twins
-    )
-    likely = []
-    for file in files:
-        defined = {symbol.name for symbol in ws.code.symbols(file)}
-        if len(names & defined) >= max(_SAME_ORIGIN * len(names | defined), 2):
-            likely.append(file)
-    return likely[0] if len(likely) == 1 else None
+    if fingerprint.startswith(contents.FOLDER):
+        home = path_moves.same_folder(ws, anchor, fingerprint)
+        return AnchorState(anchor, MOVED if home else MISSING, home)
+    if home := path_moves.same_file(ws, anchor):
+        return AnchorState(anchor, MOVED, home)
+    before = snapshots.latest(ws, anchor)
+    if before and (home := path_moves.edited_file(ws, anchor, before)):
+        return AnchorState(anchor, CHANGED if fingerprint.startswith(contents.WATCHED) else MOVED, home)
+    return AnchorState(anchor, MISSING, None)
