@@ -211,9 +211,10 @@ def release_pair(before: Path, after: Path, package: str) -> Counter[str]:
 
 
 def renamed(code: str, name: str, new_name: str, *, is_method: bool) -> str:
-    """As an editor's rename would leave it: the definition and its calls of itself."""
+    """As an editor's rename would leave it: the definition and its uses of itself."""
     callers = r"\bself\.|\bcls\." if is_method else r"(?<![\w.'\"`])"
-    return re.sub(rf"(\bdef |\bfunction |{callers}){name}(?=[(<])", rf"\g<1>{new_name}", code)
+    followers = "(<." if DECLARATION.match(f"{code}\n") else "("
+    return re.sub(rf"(\bdef |\bfunction |{callers}){name}(?=[{followers}])", rf"\g<1>{new_name}", code)
 
 
 def edit(root: Path, functions: Functions, targets: list[str]) -> Places:
@@ -274,6 +275,7 @@ def main() -> None:
         ("releases", real),
         ("synthetic Python", python),
         ("synthetic TypeScript", typescript),
+        ("all", real + python + typescript),
     ):
         followed = f"{counts['followed']} of {counts['moves']}, {counts['followed'] / counts['moves']:.1%}"
         print(

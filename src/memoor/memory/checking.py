@@ -37,10 +37,10 @@ def check(
     """With `since`, only memories whose code or own file differs from that revision's merge base."""
     touched = None if since is None else _touched_since(ws, since)
     problems = invalid_files(ws, scope)
-    for entry in ws.index.all():
-        memory = entry.memory
-        if memory.replaced_by or not memory.anchors or scope not in (None, memory.scope):
-            continue
+    memories = (entry.memory for entry in ws.index.all() if scope in (None, entry.memory.scope))
+    anchored = [memory for memory in memories if memory.anchors and not memory.replaced_by]
+    # In the order of their files, so that each changed one is parsed once and not once for each anchor.
+    for memory in sorted(anchored, key=lambda memory: memory.anchors[0].target):
         judged = judge(ws, memory)
         if touched is not None:
             judged = judged._replace(
