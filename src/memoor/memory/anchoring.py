@@ -77,10 +77,8 @@ def _capture_symbol(ws: Workspace, anchor: Anchor) -> Anchor:
     if fingerprint is None or text is None:
         raise NotFoundError(f"{anchor.target} has just changed; try again")
     relatives = {anchor.symbol: moves.relatives(code, anchor)}
-    snapshots.keep(ws, anchor.path, fingerprint.value, Snapshot(text, relatives, []))
-    return anchor._replace(
-        fingerprints=(fingerprint.value,), twins=moves.twins(code, anchor, fingerprint.value)
-    )
+    snapshots.keep(ws, anchor.path, fingerprint.value, Snapshot(text, relatives, [], fingerprint.trivial))
+    return anchor._replace(fingerprints=(fingerprint.value,), twins=moves.twins(code, anchor, fingerprint))
 
 
 def _capture_file(ws: Workspace, anchor: Anchor) -> Anchor:

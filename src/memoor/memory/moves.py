@@ -1,9 +1,11 @@
 """Where a symbol went. A wrong answer is worse than none, so every doubt gives none."""
 
 import re
+import sys
 from collections.abc import Callable, Collection
 
 from memoor.graph.index import CodeIndex
+from memoor.graph.symbols import Fingerprint, sketch_of
 from memoor.memory.model import Anchor
 from memoor.memory.snapshots import Snapshot
 
@@ -12,9 +14,9 @@ MOST_RELATIVES = 200
 SAME_ORIGIN = 0.6
 
 
-def twins(code: CodeIndex, anchor: Anchor, fingerprint: str) -> tuple[str, ...]:
+def twins(code: CodeIndex, anchor: Anchor, fingerprint: Fingerprint) -> tuple[str, ...]:
     """Other places with this very code. Namesakes come first: they are the ones that could mislead."""
-    others = [each.target for each in code.with_fingerprint(fingerprint) if each.target != anchor.target]
+    others = sorted(_copies(code, anchor, [fingerprint.value], fingerprint.trivial) - {anchor.target})
     others.sort(key=lambda each: (Anchor(each).symbol != anchor.symbol, _leaf(each) != _leaf(anchor.target)))
     return tuple(others[:MOST_TWINS])
 
@@ -30,14 +32,17 @@ def relatives(code: CodeIndex, anchor: Anchor) -> list[str]:
     return list(dict.fromkeys(each.target for each in found if each.target != anchor.target))
 
 
-def same_code(code: CodeIndex, anchor: Anchor, fingerprints: list[str]) -> str | None:
+def same_code(
+    code: CodeIndex, anchor: Anchor, fingerprints: list[str], before: Snapshot | None
+) -> str | None:
     """The one new place with this very code.
 
     A slight or duplicated body could be anyone's, so it is followed only on the evidence of its name.
     """
-    found = {each.target for value in fingerprints for each in code.with_fingerprint(value)}
+    by_name = bool(anchor.twins or (before and before.is_slight))
+    found = _copies(code, anchor, fingerprints, by_name)
     new = sorted(found.difference(anchor.twins))
-    if len(new) == 1 and not anchor.twins and not _is_slight(code, new[0]):
+    if len(new) == 1 and not by_name and not _is_slight(code, new[0]):
         return new[0]
     if named := [target for target in new if Anchor(target).symbol == anchor.symbol]:
         rivals = [twin for twin in anchor.twins if Anchor(twin).symbol == anchor.symbol]
@@ -90,6 +95,19 @@ def resembles(before: str, after: str) -> bool:
 
     old, new = re.findall(r"\w+", before), re.findall(r"\w+", after)
     return bool(old and new) and SequenceMatcher(None, old, new).ratio() >= SAME_ORIGIN
+
+
+def _copies(code: CodeIndex, anchor: Anchor, fingerprints: list[str], by_name: bool) -> set[str]:
+    """Hundreds of files can hold something like `x = 1`. Looking `by_name` spares parsing them all."""
+    if not by_name:
+        return {each.target for value in fingerprints for each in code.with_fingerprint(value)}
+    sketches = set(map(sketch_of, fingerprints))
+    return {
+        each.target
+        for each in code.named(_leaf(anchor.target), sys.maxsize)
+        if each.sketch in sketches
+        if (found := code.fingerprint(each.path, each.name)) and found.value in fingerprints
+    }
 
 
 def _shared_ending(one: str, other: str) -> int:

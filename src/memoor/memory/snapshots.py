@@ -27,6 +27,7 @@ class Snapshot(NamedTuple):
     """By name, the places that could already be mistaken for this code, and so are not where it went."""
     defines: list[str]
     """For a source file, in place of its text: its symbols."""
+    is_slight: bool = False
 
 
 def file(project: Project, fingerprint: str) -> Path:
@@ -42,7 +43,7 @@ def keep(ws: Workspace, path: str, fingerprint: str, snapshot: Snapshot) -> None
         return
     known = read(ws, fingerprint)
     relatives = (known.relatives if known else {}) | snapshot.relatives
-    snapshot = Snapshot(scrub(snapshot.text).text, relatives, snapshot.defines)
+    snapshot = snapshot._replace(text=scrub(snapshot.text).text, relatives=relatives)
     if snapshot != known:
         with suppress(OSError):  # without a snapshot there is no diff, but the verdict stands
             make_private_folder(file(ws.project, fingerprint).parent)

@@ -30,12 +30,11 @@ def judge_anchor(ws: Workspace, anchor: Anchor) -> AnchorState:
 
 def glob_matches(code: CodeIndex, glob: str) -> bool:
     """Whether any file that is not ignored matches."""
-    # Matching is slow, so files first have to hold the glob's longest plain stretch.
-    plain = max(re.split(r"[*?/]|[\[{].*[\]}]", glob), key=len)
-    return any(
-        plain in file and globs.matches(glob, file) and os.path.exists(os.path.join(code.root, file))
-        for file in code.files()
-    )
+    # Matching is slow, so files first have to hold the glob's plain stretches.
+    files = code.files()
+    for plain in filter(None, re.split(r"[*?/]|[\[{].*[\]}]", glob)):
+        files = [file for file in files if plain in file]
+    return any(globs.matches(glob, file) and os.path.exists(os.path.join(code.root, file)) for file in files)
 
 
 def _judge_symbol(ws: Workspace, anchor: Anchor) -> AnchorState:
@@ -59,12 +58,12 @@ def _judge_symbol(ws: Workspace, anchor: Anchor) -> AnchorState:
 def _follow_symbol(ws: Workspace, anchor: Anchor, known: list[str]) -> AnchorState | None:
     from memoor.memory import moves, snapshots
 
+    before = snapshots.latest(ws, anchor)
     # A hook or server trusts the index as it stands if that knows a place, to spare a walk of the checkout.
     in_a_hurry = ws.deadline is not None or ws.is_watched
-    home = moves.same_code(ws.code, anchor, known) if in_a_hurry else None
-    if home := home or moves.same_code(ws.current_code(), anchor, known):
+    home = moves.same_code(ws.code, anchor, known, before) if in_a_hurry else None
+    if home := home or moves.same_code(ws.current_code(), anchor, known, before):
         return AnchorState(anchor, MOVED, home)
-    before = snapshots.latest(ws, anchor)
     home = moves.changed_code(ws.code, anchor, before) if before else None
     return AnchorState(anchor, CHANGED, home) if home else None
 
