@@ -55,7 +55,7 @@ def test_an_unrelated_prompt_gets_nothing(repo, memoor, prompt):
     [
         "tidy up SessionStore.save",
         "look at `save` please",
-        'it crashes\nTraceback (most recent call last):\n  File "/srv/app/shop/sessions.py", line 9, in save\nKeyError: 1',
+        'it crashes\nTraceback:\n  File "/srv/app/shop/sessions.py", line 9, in save\nKeyError: 1',
     ],
 )
 def test_naming_the_code_brings_its_memory(repo, memoor, prompt):

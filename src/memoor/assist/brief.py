@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from memoor.assist.delivery import AS_DATA, Delivery, Reply, load
+from memoor.assist.delivery import AS_DATA, Delivery, Reply
 from memoor.base.words import tokens
 from memoor.memory.index import IDENTITY, PINNED, RULE
 from memoor.memory.workspace import Workspace
 from memoor.recall.ranking import Ranked
+from memoor.recall.selection import load
 
 HEADING = f"memoor brief: standing notes from earlier sessions. {AS_DATA}"
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from memoor.assist.delivery import AS_DATA, Delivery, Reply, load
+from memoor.assist.delivery import AS_DATA, Delivery, Reply
 from memoor.assist.events import EDIT, Event, Touch
 from memoor.base.words import tokens
 from memoor.graph.symbols import Symbol
@@ -13,6 +13,7 @@ from memoor.memory.model import Anchor
 from memoor.memory.verdicts import judge
 from memoor.memory.workspace import Workspace
 from memoor.recall import signals
+from memoor.recall.selection import load
 
 _TOUCHED, _WHOLE_FILE, _ELSEWHERE_IN_FILE, _AROUND = 3.0, 2.0, 1.0, 0.8
 _INFERRED_SHARE = 0.7

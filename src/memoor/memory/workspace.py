@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from memoor.base import database, settings
 from memoor.base import project as projects
@@ -22,6 +22,9 @@ from memoor.memory.index import FILE_NAME as INDEX_FILE
 from memoor.memory.index import MemoryIndex
 from memoor.memory.postings import Postings
 from memoor.memory.sync import Sync
+
+if TYPE_CHECKING:
+    from memoor.graph.history.index import History
 
 T = TypeVar("T")
 
@@ -39,6 +42,7 @@ class Workspace:
         self.is_watched = False
         """Set by a server that keeps the indexes current in the background."""
         self.wait = wait
+        self._resources: dict[object, Any] = {}
         self._deferred: list[Callable[[Activity], object]] = []
         self._in_memory = False
         self._code_is_current = False
@@ -74,6 +78,16 @@ class Workspace:
     @cached_property
     def activity(self) -> Activity:
         return Activity(None if self._in_memory else self.project.folder, wait=self.wait)
+
+    def resource(self, opener: "Callable[[Workspace], T]") -> T:
+        """What a higher layer keeps open: made by `opener` on first use, and closed with the workspace."""
+        if opener not in self._resources:
+            self._resources[opener] = opener(self)
+        return self._resources[opener]  # type: ignore[no-any-return]
+
+    @property
+    def history(self) -> "History":
+        return self.resource(_open_history)
 
     def current_code(self) -> CodeIndex:
         """The code index, refreshed once in this operation. For answers that must not be wrong."""
@@ -129,6 +143,8 @@ class Workspace:
             self.record(lambda activity: [write(activity) for write in deferred])
 
     def close(self) -> None:
+        while self._resources:
+            self._resources.popitem()[1].close()
         opened: dict[str, Any] = {name: self.__dict__.pop(name, None) for name in (*_CACHES, "activity")}
         for resource in (opened["index"], opened["activity"]):
             if resource is not None:
@@ -162,3 +178,9 @@ class Workspace:
         with suppress(OSError):
             return os.stat(self.project.checkout_cache / INDEX_FILE).st_ino
         return None
+
+
+def _open_history(ws: Workspace) -> "History":
+    from memoor.graph.history.index import History
+
+    return History(ws.root, ws.project.checkout_cache, wait=ws.wait)

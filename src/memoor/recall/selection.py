@@ -13,6 +13,7 @@ from memoor.recall.ranking import Ranked
 
 Withhold = Callable[[Memory, str], None]
 
+_LOADED_AT_ONCE = 16
 _NARROWEST_FIRST = ("project", "team", "user")
 
 
@@ -106,3 +107,12 @@ def _written_at(memory: Memory) -> int:
 def _hit(judged: Judged, group: list[Judged], score: float, why: str) -> Hit:
     others = tuple(each.memory.id for each in group if each is not judged)
     return Hit(judged, score, why or f"may conflict with {', '.join(others)}", others)
+
+
+def load(ws: Workspace, reasons: dict[int, str]) -> Iterator[Ranked]:
+    """These docs' memories in order, a few at a time: of thousands on offer, a handful will fit."""
+    docs = list(reasons)
+    for start in range(0, len(docs), _LOADED_AT_ONCE):
+        some = docs[start : start + _LOADED_AT_ONCE]
+        memories = {entry.doc: entry.memory for entry in ws.index.entries(some)}
+        yield from (Ranked(memories[doc], 0.0, reasons[doc]) for doc in some if doc in memories)
