@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from memoor.api import Memoor
 from support import Repo
 
 # Read before tests replace HOME, so that the embedding model is downloaded once.
@@ -31,3 +32,10 @@ def scratch_home(tmp_path, monkeypatch):
 def repo(tmp_path):
     """An empty git repository, at a path with a space in it."""
     return Repo.create(tmp_path / "my shop")
+
+
+@pytest.fixture
+def memory(repo):
+    """The Python API, open on `repo`."""
+    with Memoor(repo.root) as opened:
+        yield opened

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Self
 from memoor.assist.brief import brief
 from memoor.assist.delivery import Delivery
 from memoor.base import settings
+from memoor.base.errors import StorageError
 from memoor.base.project import Project
-from memoor.memory import checking, history, purging, revising, saving, store, transfer
+from memoor.memory import checking, history, purging, restoring, revising, saving, store, transfer
 from memoor.memory.activity import Record
 from memoor.memory.fields import Reader
 from memoor.memory.index import Broken
@@ -186,15 +187,18 @@ class Memoor:
 
     def restore(self, memory_id: str, revision: int | None = None) -> Judged:
         """Bring back a memory that is gone, or undo its last change, or return to a `revision` (from 1)."""
-        return self._run(lambda: revising.restore(self.workspace, memory_id, revision))
+        return self.show(self._run(lambda: restoring.restore(self.workspace, memory_id, revision)))
 
     def import_file(
         self, source: str | os.PathLike[str] | BinaryIO, progress: Progress | None = None
     ) -> transfer.Imported:
         """Import JSON Lines: all rows, or on any error none."""
         if isinstance(source, str | os.PathLike):
-            with open(source, "rb") as stream:
-                return self.import_file(stream, progress)
+            try:
+                with open(source, "rb") as stream:
+                    return self.import_file(stream, progress)
+            except OSError as error:
+                raise StorageError(error) from error
         name = getattr(source, "name", "input")
         rows = transfer.read_rows(name, source)
         imported = self._run(lambda: transfer.import_rows(self.workspace, name, rows))
@@ -245,7 +249,10 @@ class Memoor:
 
     def configure(self, name: str, value: str | None, *, everywhere: bool = False) -> None:
         """Change a setting for this project, or for all. None returns it to its default."""
-        settings.change(self.project.home if everywhere else self.project.folder, name, value)
+        try:
+            settings.change(self.project.home if everywhere else self.project.folder, name, value)
+        except OSError as error:
+            raise StorageError(error) from error
 
     def vectors(self) -> "MemoryVectors | None":
         """For a query: the memories' vectors, after a little time spent on those that lack one."""

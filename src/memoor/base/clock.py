@@ -29,12 +29,19 @@ def parse(written: str) -> str:
         text = f"{first:04}-{second:02}-{third:02}{numeric[4] or ''}"
     with suppress(ValueError, OverflowError, OSError):
         moment = datetime.fromisoformat(text)
-        return iso(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+        return _in_utc(moment)
     words = " ".join(re.findall(r"\d+|(?<!\d)\b[A-Z]+", text))
     for form in _WRITTEN_FORMS:
         with suppress(ValueError):
-            return iso(datetime.strptime(words, form).replace(tzinfo=UTC).timestamp())
+            return _in_utc(datetime.strptime(words, form))
     raise ValueError(f"{written!r} is not a date; write it as YYYY-MM-DD")
+
+
+def _in_utc(moment: datetime) -> str:
+    moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    if moment.year < 1970:  # a slip of the finger, which Windows cannot even convert
+        raise ValueError(moment)
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def days_since(text: str) -> float:

@@ -42,9 +42,23 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         raise
 
 
-def is_damage(error: sqlite3.Error) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+def is_damage(error: Exception) -> bool:
+    """SQLite checks its structure but not our values, so damage also shows as text that cannot be decoded."""
+    code = getattr(error, "sqlite_errorcode", None)
+    if code is None:
+        return isinstance(error, sqlite3.OperationalError | ValueError)
+    return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_locked(path: Path) -> bool:
+    """Whether a writer would have to wait for this database now."""
+    try:
+        address = f"{path.as_uri()}?mode=rw"
+        with closing(sqlite3.connect(address, timeout=0, isolation_level=None, uri=True)) as db:
+            db.execute("BEGIN IMMEDIATE")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+    return False
 
 
 def is_sound(db: sqlite3.Connection) -> bool:

@@ -10,6 +10,8 @@ from pathlib import Path
 from memoor.base.errors import MemoorError
 
 UNSETTLED = ""
+TEMPORARY_FILES = f".{'[0-9a-f]' * 16}.tmp"
+"""A glob for what a writer that was killed leaves behind."""
 _CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
 
@@ -41,27 +43,37 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
 
 def write_all(contents: Iterable[tuple[Path, bytes]], *, durable: bool = True) -> None:
     """Write several files atomically. None appears until all are on disk, so a full disk changes nothing."""
-    staged: list[tuple[Path, Path]] = []
+    staged: list[tuple[Path, Path, bool]] = []
+    created: list[Path] = []
     try:
         for path, data in contents:
             temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
-            staged.append((temporary, path))
-            with open(temporary, "xb") as file:
-                with suppress(FileNotFoundError):
-                    os.chmod(temporary, path.stat().st_mode & 0o777)
-                file.write(data)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-        for temporary, path in staged:
+            staged.append((temporary, path, os.path.lexists(path)))
+            _stage(temporary, path, data, durable)
+        # New names go first: only they can still fail for lack of space, and only they can be taken back.
+        for temporary, path, existed in sorted(staged, key=lambda each: each[2]):
             os.replace(temporary, path)
-    except BaseException:
-        for temporary, _ in staged:
-            temporary.unlink(missing_ok=True)
+            created += [] if existed else [path]
+    except BaseException as error:
+        for leftover in (*created, *(temporary for temporary, _, _ in staged)):
+            with suppress(OSError):
+                leftover.unlink()
+        if isinstance(error, OSError) and staged:
+            error.filename = str(path.parent)
         raise
     if durable:
-        for folder in {path.parent for _, path in staged}:
+        for folder in {path.parent for _, path, _ in staged}:
             _sync_folder(folder)
+
+
+def _stage(temporary: Path, path: Path, data: bytes, durable: bool) -> None:
+    with open(temporary, "xb") as file:
+        with suppress(FileNotFoundError):
+            os.chmod(temporary, path.stat().st_mode & 0o777)
+        file.write(data)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _sync_folder(folder: Path) -> None:

@@ -58,15 +58,25 @@ def find_root(home: Path, start: Path) -> Path:
     if not start.is_dir():
         raise InvalidInputError(f"{start} is not a folder; name one inside the project")
     chain = [Path(folder) for folder in ancestors(os.path.realpath(start))]
-    for folder in chain:
-        if os.path.lexists(folder / ".git") and git.common_folder(folder):
-            return folder
-    # The home folder, and what is above it, would swallow every project that has no git.
+    # The home folder, and what is above it, would swallow every project that has no git, also when
+    # it is a repository of dotfiles.
     too_wide = set(ancestors(os.path.realpath(os.path.expanduser("~")))) | {chain[-1].anchor}
-    chain = [folder for folder in chain if str(folder) not in too_wide] or chain[:1]
-    known = (folder for folder in chain if _place_file(home, folder).exists())
-    marked = (folder for folder in chain if any((folder / name).exists() for name in _MANIFESTS))
-    return next(known, None) or next(marked, None) or Path(os.path.realpath(start))
+    checkouts = (folder for folder in chain if os.path.lexists(folder / ".git") and git.common_folder(folder))
+    checkout = next(checkouts, None)
+    if checkout and str(checkout) not in too_wide:
+        return checkout
+    narrow = [folder for folder in chain if str(folder) not in too_wide]
+    known = (folder for folder in narrow if _is_in_use(home, folder))
+    marked = (folder for folder in narrow if any((folder / name).exists() for name in _MANIFESTS))
+    return next(known, None) or next(marked, None) or checkout or chain[0]
+
+
+def _is_in_use(home: Path, folder: Path) -> bool:
+    """Merely looking, which leaves only databases, must not make a folder the project of all below it."""
+    with suppress(OSError, KeyError):
+        key = _read(_place_file(home, folder))["key"]
+        return any(".db" not in name for name in os.listdir(home / "projects" / key))
+    return False
 
 
 def find(home: Path, root: Path) -> Project | None:
@@ -76,7 +86,7 @@ def find(home: Path, root: Path) -> Project | None:
     if common is None:
         return Project(home, root, place["key"]) if place else None
     marked = _read(common / _MARKER).get("key")
-    if place and place["key"] == marked and place["config"] == _config_stamp(common):
+    if place and place["key"] == marked and place.get("config") == _config_stamp(common):
         return Project(home, root, marked)
     remote = _remote(root)
     key = _recognise(home, root, common, remote)
@@ -149,12 +159,12 @@ def _recognise(home: Path, root: Path, common: Path, remote: str) -> str | None:
         if not copied or (remote and remote == _remote(original)):
             return str(marker["key"])
     known = places(home)
-    same_remote = [place["key"] for place in known if remote and place["remote"] == remote]
+    same_remote = [place["key"] for place in known if remote and place.get("remote") == remote]
     # A folder that has since had `git init`, or a git folder in which the marker could not be written.
     same_path = [
         place["key"]
         for place in known
-        if place["path"] == str(root) or (place["path"] == str(common) and not place["marked"])
+        if place["path"] == str(root) or (place["path"] == str(common) and not place.get("marked"))
     ]
     return next(iter(same_path + same_remote), None)
 
@@ -184,10 +194,14 @@ def _new(home: Path, root: Path) -> Project:
 
 
 def _remote(folder: Path) -> str:
+    """A digest of the remote's address, which is only ever compared and may hold a token anywhere."""
+    import hashlib  # slow to import, and hooks get here only when git's configuration has changed
+
     lines = git.lines(folder, "config", "--local", "--get-regexp", r"^remote\..*\.url$")
     urls = {name: url for name, _, url in (line.partition(" ") for line in lines)}
     url = urls.get("remote.origin.url") or next(iter(urls.values()), "")
-    return url and normalise_remote(str(folder / url) if url.startswith(".") else url)
+    address = url and normalise_remote(str(folder / url) if url.startswith(".") else url)
+    return address and hashlib.sha256(os.fsencode(address)).hexdigest()
 
 
 def _config_stamp(common: Path) -> int:

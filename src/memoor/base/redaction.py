@@ -15,9 +15,19 @@ _SECRET_NOUN = (
     r"(?:pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|(?:api|access|secret|private)[ _-]?key)"
 )
 _PROSE_LINK = (
-    r"(?: (?:for|of|on|to|in) [^\n]{1,60}?)?(?: is| was| to| are|:|=| =)?:?(?: now| still| set to)? ?"
+    r"[*`]{0,2}(?: (?:for|of|on|to|in) [^\n]{1,60}?(?=[ :=]))?(?: is| was| to| are|:|=| =)?:?(?:\*\*)?"
+    r"(?: now| still| set to)? ?"
 )
-_PROSE_VALUE = r"\"[^\"\n]{4,200}\"|'[^'\n]{4,200}'|\S{6,200}"
+_PROSE_VALUE = r"\"[^\"\n]{4,200}\"|'[^'\n]{4,200}'|`[^`\n]{4,200}`|\S{6,200}"
+_CODE_OR_PLACE = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[$<{~/%].*|.*(?:[(\[]|://).*|[A-Za-z_]+(?:[./][A-Za-z_]+)+"
+# Words that describe a secret and are none: "the token is HS256", "password: required".
+_DESCRIPTION = (
+    r"(?i)\d+[- ]?[a-z]{1,10}|required|optional|(?:hmac-|jwt-)?"
+    r"(?:sha|md|aes|rsa|hs|rs|es|ed|x|iso|rfc|erc|argon|[bs]crypt|pbkdf|base|utf|oauth|uuidv?)-?\d{1,5}"
+    r"(?:[a-z]{1,2}|(?:-\w+)+)?"
+)
+# redact-secret takes quadratic time on some long runs, so it sees a long text in overlapping parts.
+_PART, _LEAD, _OVERLAP = 8192, 256, 4096
 
 # What redact-secret does not look for: (kind, words of which one must occur, pattern whose group 1 is
 # the secret). Patterns are compiled only when one of their words occurs, which keeps hooks fast.
@@ -45,7 +55,19 @@ _PATTERNS = (
         ("aws", "akia", "secret"),
         r"(?<![\w/+.-])(?=[\w/+]{0,39}\d)(?=[\w/+]{0,39}[A-Z]{2})(?=[\w/+]{0,39}[a-z])([A-Za-z0-9/+]{40})(?![\w/+.-])",
     ),
-    ("password", ("mysql", "mariadb"), r"\b(?:mysql\w*|mariadb)\b[^\n|;&]{0,200}? -p['\"]?([^\s'\"$]{3,})"),
+    (
+        "password",
+        ("mysql", "mariadb"),
+        r"\b(?:mysql\w*|mariadb)\b[^\n|;&]{0,200}? -p(?!\d+:\d)['\"]?([^\s'\"$]{3,})",
+    ),
+    ("password", ("pgpassword",), r"\bPGPASSWORD=['\"]?([^\s'\"$<{]{3,})"),
+    ("storage key", ("accountkey", "accesskey"), r"(?i)\b(?:Account|SharedAccess)Key=([a-z0-9+/]{30,}=*)"),
+    ("access token", ("@",), r"\bhttps?://(?=[\w-]{0,200}\d)([\w-]{20,200})@"),
+    (
+        "session cookie",
+        ("sess", "sid"),
+        r"(?i)\b(?:j?session_?id|phpsessid|connect\.sid)=((?=[\w%.-]{0,99}\d)[\w%.-]{20,})",
+    ),
     ("password", ("sshpass", "--pass"), r"(?:\bsshpass -p ?|--pass(?:word)?=)['\"]?([^\s'\"$<{]{3,})"),
 )
 _NOUN_HINTS = ("pass", "pwd", "secret", "token", "credential", "key")
@@ -62,6 +84,8 @@ def scrub(text: str) -> Scrubbed:
     """Drop `<private>` passages and replace secrets. Scrubbing the result changes nothing more."""
     text = text.encode("utf-8", "replace").decode()  # JSON can carry half a surrogate pair; files cannot
     public = _without_private(text)
+    if "<" in public and (tag := _compile(_PRIVATE_TAG).search(public)):
+        public = public[: tag.start()]  # dropping a passage joined the halves of another tag
     removed = [PRIVATE] if public != text else []
     pieces, position = [], 0
     for start, end, kind in sorted(_secrets(public)):
@@ -88,9 +112,7 @@ def _without_private(text: str) -> str:
 
 
 def _secrets(text: str) -> Iterator[tuple[int, int, str]]:
-    # Every finding is redacted: the library's own policy only warns of those with medium confidence.
-    for finding in redact_secret.scan(text):
-        yield finding.start, finding.end, finding.type.replace("contextual_", "").replace("_", " ")
+    yield from _secrets_by_library(text)
     lowered = text.lower()
     for kind, hints, pattern in _PATTERNS:
         if any(hint in lowered for hint in hints):
@@ -99,27 +121,38 @@ def _secrets(text: str) -> Iterator[tuple[int, int, str]]:
         yield from _secrets_in_prose(text)
 
 
+def _secrets_by_library(text: str) -> Iterator[tuple[int, int, str]]:
+    """Every finding counts: the library's own policy only warns of those with medium confidence."""
+    for part in range(0, len(text), _PART):
+        offset = max(part - _LEAD, 0)
+        for finding in redact_secret.scan(text[offset : part + _PART + _OVERLAP]):
+            start, end = offset + finding.start, offset + finding.end
+            is_word = finding.type.startswith("contextual") and _compile(_DESCRIPTION).fullmatch(
+                text, start, end
+            )
+            if part <= start < part + _PART and not is_word:
+                yield start, end, finding.type.replace("contextual_", "").replace("_", " ")
+
+
 def _secrets_in_prose(text: str) -> Iterator[tuple[int, int, str]]:
     """As in "the password for staging is hunter2", but not "the password is hashed with argon2"."""
     pattern = rf"(?i)(?<![a-z])({_SECRET_NOUN})\b({_PROSE_LINK})(?=({_PROSE_VALUE}))"
     for match in _compile(pattern).finditer(text):
         noun, link, written = match.groups()
-        value = written.rstrip(".,;:)").strip("\"'`")
+        value = _compile(r"(?<=.)&\w+=").split(written)[0].rstrip(".,;:)").strip("\"'`")
         is_password = noun.lower().startswith("p")
-        stated = link.rstrip(" :").endswith(("is", "was", "now", "still")) or link.strip() == ":"
-        if _looks_secret(value, is_password and stated, quoted=written[0] in "\"'"):
+        verb = link.strip(" *`")
+        stated = verb == ":" or verb.rstrip(":").endswith(("is", "was", "now", "still"))
+        # Backticks hold code as often as values, so only "the password is `...`" counts as a quotation.
+        quoted = written[0] in "\"'" or (written[0] == "`" and verb != ":" and value.isalnum())
+        assigned = verb in ("", "=") and _compile(r"[A-Za-z]{4,}\d+[a-z]?").fullmatch(value) is not None
+        if _looks_secret(value, is_password and (stated or assigned), quoted=quoted):
             start = match.start(3) + written.index(value)
             yield start, start + len(value), "password" if is_password else "secret"
 
 
 def _looks_secret(value: str, stated_password: bool, *, quoted: bool) -> bool:
-    code_or_place = (
-        r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[$<{~/%].*|.*(?:[(\[]|://).*|[A-Za-z_]+(?:[./][A-Za-z_]+)+"
-    )
-    measure_or_scheme = (
-        r"(?i)\d+[- ]?[a-z]{1,10}|(?:sha|md|aes|rsa|hs|rs|es|argon|pbkdf|base|utf|oauth)-?\d+\S*"
-    )
-    if _compile(code_or_place).fullmatch(value) or _compile(measure_or_scheme).fullmatch(value):
+    if _compile(_CODE_OR_PLACE).fullmatch(value) or _compile(_DESCRIPTION).fullmatch(value):
         return False
     digits = sum(character.isdigit() for character in value)
     letters = any(character.isalpha() for character in value)

@@ -67,7 +67,8 @@ def change(folder: Path, name: str, written: str | None) -> None:
     else:
         document[key] = convert(name, written)
     make_private_folder(folder)
-    write_atomic(path, tomlkit.dumps(document).encode())
+    newline = "\r\n" if "\r\n" in text else "\n"
+    write_atomic(path, re.sub(r"\r?\n", newline, tomlkit.dumps(document)).encode())
 
 
 def convert(name: str, written: object) -> str | bool | int:
@@ -83,6 +84,8 @@ def convert(name: str, written: object) -> str | bool | int:
         return int(text)
     if name in _CHOICES and text.lower() not in _CHOICES[name]:
         raise InvalidInputError(f"{name} cannot be {text!r}; use {', '.join(_CHOICES[name])}")
+    if not isinstance(written, str) or not text:
+        raise InvalidInputError(f'{name} cannot be {text!r}; use a name in quotes, or "{NO_MODEL}"')
     return text.lower() if name in _CHOICES or text.lower() == NO_MODEL else text
 
 
@@ -101,7 +104,7 @@ def _canonical(key: str) -> str:
 
 def _text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes().decode("utf-8-sig")
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except UnicodeDecodeError:

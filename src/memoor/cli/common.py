@@ -46,7 +46,10 @@ def with_memoor(command: Command) -> Command:
 
     @functools.wraps(command)
     def run(**arguments: object) -> None:
-        with open_memoor(click.get_current_context()) as memoor:
+        context = click.get_current_context()
+        if context.invoked_subcommand:
+            return  # a group's own report; the subcommand may name another folder or store
+        with open_memoor(context) as memoor:
             command(memoor, **arguments)
 
     return place_options(hidden=True)(run)

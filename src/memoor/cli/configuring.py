@@ -33,8 +33,6 @@ def config(memoor: "Memoor", as_json: bool) -> None:
     """Show or change settings."""
     from memoor.base.settings import DESCRIPTIONS
 
-    if click.get_current_context().invoked_subcommand:
-        return
     values = memoor.settings()._asdict()
     if as_json:
         print_json(values)
@@ -82,8 +80,7 @@ def unset(memoor: "Memoor", name: str, everywhere: bool) -> None:
 @reporting
 def project(memoor: "Memoor", as_json: bool) -> None:
     """Show which memory this checkout uses, or change that."""
-    if not click.get_current_context().invoked_subcommand:
-        _print_project(memoor.project, as_json)
+    _print_project(memoor.project, as_json)
 
 
 def _print_project(shown: "Project", as_json: bool) -> None:

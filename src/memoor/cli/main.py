@@ -1,12 +1,13 @@
 """The `memoor` command. Exit status: 0; 1 when `check` or `doctor` finds a fault; 2 for an error."""
 
 import io
+import os
 import sys
 
 import click
 
 from memoor import __version__
-from memoor.base.errors import MemoorError
+from memoor.base.errors import MemoorError, StorageError
 from memoor.cli import configuring, installing, reading, upkeep, writing
 from memoor.cli.common import place_options
 
@@ -61,7 +62,11 @@ def main() -> None:
     except MemoorError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        _fail(str(StorageError(error)))
+    except Exception as error:  # Python would exit 1, which CI takes for a stale memory
+        if os.environ.get("MEMOOR_DEBUG"):
+            raise
+        _fail(f"unexpected {type(error).__name__}: {error}; please report it, as shown with MEMOOR_DEBUG=1")
 
 
 def _fail(message: str) -> None:

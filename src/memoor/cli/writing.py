@@ -18,13 +18,20 @@ from memoor.cli.common import (
     warn_of_broken_files,
 )
 from memoor.cli.showing import note_redaction, report, report_saved
-from memoor.memory.model import KINDS, MOST_CHARACTERS
+from memoor.memory.model import KINDS
 
 if TYPE_CHECKING:
     from memoor.api import Memoor
 
 _ON = "Anchor to path::Class.method, a file, a folder or a glob. Repeatable."
 _CUE = "A request, in everyday words, during which this should come up. Repeatable."
+
+
+def _piped_text() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise click.UsageError("standard input is not UTF-8; convert it first") from None
 
 
 @click.command()
@@ -48,7 +55,7 @@ def remember(memoor: "Memoor", text: str, as_json: bool, **options: Any) -> None
     memoor remember "Sessions stay in PostgreSQL: operations will not run Redis." \\
         --kind decision --on src/sessions.py::Store.save --cue "make login faster"
     """
-    saved = memoor.remember(sys.stdin.read(MOST_CHARACTERS + 2) if text == "-" else text, **options)
+    saved = memoor.remember(_piped_text() if text == "-" else text, **options)
     report_saved("Saved" if saved.is_new else "Already saved", saved, as_json)
 
 
@@ -144,5 +151,6 @@ def import_file(memoor: "Memoor", file: BinaryIO, as_json: bool) -> None:
 @reporting
 def export(memoor: "Memoor", as_json: bool) -> None:
     """Print every memory as JSON Lines, which `import` restores without loss."""
-    sys.stdout.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in memoor.export())
+    for row in memoor.export():
+        click.echo(json.dumps(row, ensure_ascii=False))
     warn_of_broken_files(memoor)

@@ -34,8 +34,8 @@ class Document(NamedTuple):
         """A copy with these keys set, or removed where the value is empty."""
         fields = dict(self.fields)
         for key, value in values.items():
-            comments = _closing_comments(fields[key].text) if key in fields else ""
-            fields[key] = Field(value, 0, (dump({key: value}) if value else "") + comments)
+            within, closing = _comments(fields[key].text) if key in fields else ("", "")
+            fields[key] = Field(value, 0, within + (dump({key: value}) if value else "") + closing)
         return self._replace(fields=fields, body=self.body if body is None else f"{body}\n")
 
     def to_bytes(self) -> bytes:
@@ -122,13 +122,18 @@ def _value(node: yaml.Node) -> Any:
     return "" if not getattr(node, "style", None) and node.value in ("~", "null") else node.value
 
 
-def _closing_comments(text: str) -> str:
-    """Comment lines after a key's value: they introduce the next key, so they outlive this one."""
+def _comments(text: str) -> tuple[str, str]:
+    """The comments among a key's values, as lines of their own, and the lines that introduce the next key."""
     lines = text.splitlines(keepends=True)
     kept = len(lines)
     while kept > 1 and lines[kept - 1].startswith(("#", "\n")):
         kept -= 1
-    return "".join(lines[kept:])
+    own, position, between = "".join(lines[:kept]), 0, []
+    for token in yaml.scan(own, yaml.CBaseLoader):
+        if token.start_mark and token.end_mark:
+            between.append(own[position : token.start_mark.index])
+            position = max(position, token.end_mark.index)
+    return "".join(f"{each}\n" for each in re.findall("#.*", "\n".join(between))), "".join(lines[kept:])
 
 
 def _line(text: str, position: int) -> int:

@@ -9,6 +9,7 @@ from memoor.base.errors import InvalidInputError
 from memoor.base.redaction import scrub
 from memoor.base.settings import parse_boolean
 from memoor.memory.model import (
+    ID_PATTERN,
     KINDS,
     MOST_CHARACTERS,
     MOST_ITEM_CHARACTERS,
@@ -22,7 +23,8 @@ from memoor.memory.model import (
 )
 
 # Terminal escapes and direction overrides would let a memory show people something else than it says.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class FieldError(InvalidInputError):
@@ -56,11 +58,8 @@ class Reader:
     def text(self, value: object) -> str:
         if not isinstance(value, str | None):
             raise ValueError("must be a string")
-        if value and len(value) > MOST_CHARACTERS:
-            raise ValueError(
-                f"{len(value):,} characters is more than {MOST_CHARACTERS:,}; save one fact in each memory"
-            )
-        if not (text := self.clean(value or "").strip()):
+        # Checked again once cleaned: a placeholder can be longer than the secret it stands for.
+        if not (text := _within_limit(self.clean(_within_limit(value or "")))):
             cause = "nothing is left once <private> text is dropped" if self.removed else "it is empty"
             raise ValueError(f"{cause}; say what should be remembered")
         if re.search(r"(?m)^(?:<{7}|>{7})(?: |$)", text):
@@ -68,14 +67,17 @@ class Reader:
         return text
 
     def phrases(self, value: object) -> tuple[str, ...]:
-        cleaned = (" ".join(self.clean(_string(item)).split()) for item in _items(value))
+        cleaned = (_string(_one_line(self.clean(_one_line(_string(item))))) for item in _items(value))
         return union(tuple(filter(None, cleaned)))
 
     def words(self, value: object) -> tuple[str, ...]:
         return self.phrases(value.split(",") if isinstance(value, str) else value)
 
     def ids(self, value: object) -> tuple[str, ...]:
-        return tuple(map(_identifier, self.words(value)))
+        return tuple(map(self.identifier, self.words(value)))
+
+    def identifier(self, value: object) -> str:
+        return _identifier(self.clean(_string(value)))
 
     def anchors(self, value: object) -> tuple[Anchor, ...]:
         return merge_anchors((), tuple(map(self._anchor, _items(value))))
@@ -124,6 +126,20 @@ def _plain(values: Mapping[str, object], *, keep_empty: bool) -> dict[str, objec
     }
 
 
+def _within_limit(text: str) -> str:
+    if _UNDECODED.search(text):
+        raise ValueError("it holds bytes that are not UTF-8; set your terminal to UTF-8")
+    if len(text := text.strip()) > MOST_CHARACTERS:
+        raise ValueError(
+            f"{len(text):,} characters is more than {MOST_CHARACTERS:,}; save one fact in each memory"
+        )
+    return text
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def _items(value: object) -> list[object]:
     items = list(value) if isinstance(value, list | tuple) else [value]
     if len(items) > MOST_ITEMS:
@@ -140,7 +156,7 @@ def _string(value: object) -> str:
 
 
 def _identifier(value: object) -> str:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", text := _string(value).lower()):
+    if not re.fullmatch(ID_PATTERN, text := _string(value).lower()):
         raise ValueError(f"{value!r} is not an id; use up to 64 letters, digits, - and _")
     return text
 
@@ -161,17 +177,18 @@ def _choice(choices: tuple[str, ...]) -> Callable[[Reader, object], str]:
 
 
 _CONVERTERS: dict[str, Callable[[Reader, Any], object]] = {
-    "id": lambda _, value: _identifier(value),
+    "id": Reader.identifier,
     "kind": _choice(KINDS),
     "created": lambda _, value: clock.parse(_string(value)),
     "origin": _choice(ORIGINS),
     "pinned": lambda _, value: _boolean(value),
     "muted": lambda _, value: _boolean(value),
     "shared": lambda _, value: _boolean(value),
+    "shared_with": Reader.ids,
     "replaces": Reader.ids,
     "confirmed": lambda _, value: clock.parse(_string(value)),
     "confirmed_by": Reader.words,
-    "project": lambda _, value: _identifier(value),
+    "project": Reader.identifier,
     "anchors": Reader.anchors,
     "cues": Reader.phrases,
     "tags": Reader.words,

@@ -16,6 +16,7 @@ CONFIRMATIONS = "confirmations"
 MUTES = "mutes"
 """The team memories that this user muted, which is nobody else's business."""
 
+ABSENT = "absent"
 LINK = "link"
 """The stamp of a symbolic link in a repository. It could lead anywhere, so it is never followed."""
 
@@ -41,14 +42,14 @@ class Folder(NamedTuple):
         try:
             status = os.stat(self.path)
         except OSError:
-            return "absent"
+            return ABSENT
         return f"{status.st_mtime_ns:x}-{status.st_ino:x}"
 
     def scan(self) -> dict[str, str]:
         """The stamp of each Markdown file in or below this folder."""
         if self.is_linked():
             return {str(self.path): LINK} if os.path.lexists(self.path) else {}
-        return dict(self._scan(str(self.path)))
+        return dict(self._scan())
 
     def file_stamp(self, path: str) -> str | None:
         """As `scan` would give it; None for a file that is gone."""
@@ -58,18 +59,21 @@ class Folder(NamedTuple):
             return stamp(os.stat(path))
         return None
 
-    def _scan(self, folder: str) -> Iterator[tuple[str, str]]:
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name.startswith("."):
-                    continue
-                if self.scope == "team" and entry.is_symlink():
-                    yield entry.path, LINK
-                elif entry.is_dir(follow_symlinks=False):
-                    yield from self._scan(entry.path)
-                elif is_markdown(entry.name) and entry.is_file():
-                    with suppress(FileNotFoundError):
-                        yield entry.path, stamp(entry.stat())
+    def _scan(self) -> Iterator[tuple[str, str]]:
+        pending = [str(self.path)]
+        while pending:
+            with suppress(OSError), os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    if entry.name.startswith("."):
+                        continue
+                    if self.scope == "team" and entry.is_symlink():
+                        yield entry.path, LINK
+                    elif entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    elif is_markdown(entry.name):
+                        with suppress(OSError):  # one bad link must not hide the files after it
+                            if entry.is_file():
+                                yield entry.path, stamp(entry.stat())
 
 
 def is_markdown(name: str) -> bool:

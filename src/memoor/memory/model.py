@@ -24,6 +24,7 @@ MOST_CHARACTERS = 8000
 MOST_ITEMS = 50
 MOST_ITEM_CHARACTERS = 500
 
+ID_PATTERN = r"[a-z0-9][a-z0-9_-]{0,63}"
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 _ID_ALPHABET = _ID_LETTERS + "0123456789"
 
@@ -69,6 +70,8 @@ class Memory(NamedTuple):
     confirmed_by: tuple[str, ...] = ()
     replaced_by: tuple[str, ...] = ()
     """Worked out from the memories that replace this one; never written to its file."""
+    shared_with: tuple[str, ...] = ()
+    """The projects with which a user memory was shared. No other repository's file serves in its place."""
 
 
 class AnchorState(NamedTuple):

@@ -7,14 +7,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from memoor.base import database, git
+from memoor.base import clock, database, git
 from memoor.base import project as projects
-from memoor.base.errors import NotFoundError
+from memoor.base.files import TEMPORARY_FILES
 from memoor.base.words import terms
-from memoor.memory import document, history, markdown, snapshots, store
+from memoor.memory import history, snapshots, store
 from memoor.memory.activity import FILE_NAME as ACTIVITY_FILE
 from memoor.memory.activity import Activity
 from memoor.memory.model import Judged, Memory
+from memoor.memory.restoring import SET_ASIDE, as_memory
 from memoor.memory.verdicts import judge
 from memoor.memory.workspace import Workspace
 
@@ -32,35 +33,44 @@ def purge(ws: Workspace, memory_id: str) -> Purged:
     with ws.writing():
         memory, files = _find(ws, memory_id)
         judged = judge(ws, memory)
-        revisions = history.revisions(ws.project, memory.id)
-        versions = [memory, *(_as_memory(revision) for revision in revisions)]
+        versions = [memory, *map(as_memory, history.revisions(ws.project, memory.id))]
         unreached = _in_git(ws, {each.path for each in versions if each.scope == "team"})
-        files += ws.index.mark_files(memory.id)
-        for file in (*map(Path, files), *history.files(ws.project, memory.id)):
+        files += [
+            *ws.index.mark_files(memory.id),
+            *(each.path for each in store.broken_copies(ws, memory.id)),
+        ]
+        for file in (*map(Path, files), *_leftovers(ws, memory.id)):
             file.unlink(missing_ok=True)
-        ws.sync.everything()
+        ws.reindex(ws.sync.everything)
         _drop_snapshots(ws, versions)
         ws.close()
         everywhere = any(each.scope == "user" for each in versions)
         for key in projects.all_keys(ws.project.home) if everywhere else [ws.project.key]:
             unreached += _erase_from(ws.project._replace(key=key), memory.id, _quoting(versions))
+    others = {key for each in versions for key in each.shared_with} - {ws.project.id}
+    unreached += [
+        f"the repository of {key}, which it was shared with"
+        for key in projects.all_keys(ws.project.home)
+        if ws.project._replace(key=key).id in others
+    ]
     unreached.append("your assistants' own transcripts, and your backups and exports")
     return Purged(judged, unreached)
 
 
 def _find(ws: Workspace, memory_id: str) -> tuple[Memory, list[str]]:
-    try:
-        memory = store.find(ws, memory_id)
-    except NotFoundError:
-        if memory_id not in history.ids(ws.project):
-            raise
-        return _as_memory(history.revisions(ws.project, memory_id)[-1])._replace(id=memory_id), []
-    return memory, [copy.path for copy in store.copies(ws, memory)]
+    memory_id = store.remembered_id(ws, memory_id)
+    if entry := ws.index.get(memory_id):
+        return entry.memory, [copy.path for copy in store.copies(ws, entry.memory)]
+    if not (revisions := history.revisions(ws.project, memory_id)):
+        return Memory(memory_id, "", created=clock.iso()), []
+    return as_memory(revisions[-1])._replace(id=memory_id), []
 
 
-def _as_memory(revision: history.Revision) -> Memory:
-    written = document.parse(revision.name, revision.content.encode()).changed({"created": revision.at})
-    return markdown.to_memory(written, revision.name, revision.scope)
+def _leftovers(ws: Workspace, memory_id: str) -> list[Path]:
+    """What a restore set aside, and what killed writers left; the write lock keeps live ones out."""
+    patterns = (TEMPORARY_FILES, f"*.{memory_id}.{SET_ASIDE}")
+    real = [folder.path for folder in ws.sync.folders if not folder.is_linked()]
+    return [file for folder in real for pattern in patterns for file in folder.rglob(pattern)]
 
 
 def _quoting(versions: list[Memory]) -> Callable[[str], bool]:
@@ -84,6 +94,8 @@ def _drop_snapshots(ws: Workspace, versions: list[Memory]) -> None:
 
 def _erase_from(project: projects.Project, memory_id: str, quotes: Callable[[str], bool]) -> list[str]:
     unreached = [str(file) for file in project.folder.glob("*.damaged-*")]
+    for file in history.files(project, memory_id):
+        file.unlink(missing_ok=True)
     # Deleted rows linger in free pages and write-ahead logs, so these caches go whole.
     for file in (*project.cache.glob("*/memories-*.db"), *project.cache.glob("memory-vectors-*.db")):
         try:

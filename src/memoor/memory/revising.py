@@ -1,4 +1,4 @@
-"""Changing a memory that exists: editing, confirming, sharing, forgetting and restoring."""
+"""Changing a memory that exists: editing, confirming, sharing and forgetting."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from memoor.base import clock, git
-from memoor.base.errors import InvalidInputError, NotFoundError
-from memoor.memory import anchoring, document, folders, history, markdown, store
+from memoor.base.errors import InvalidInputError
+from memoor.memory import anchoring, folders, markdown, store
 from memoor.memory.fields import Reader
 from memoor.memory.folders import CONFIRMATIONS, MUTES
 from memoor.memory.model import (
@@ -21,7 +21,7 @@ from memoor.memory.model import (
     merge_anchors,
     new_id,
 )
-from memoor.memory.saving import Saved, resolve_all, with_context
+from memoor.memory.saving import Saved, as_shared, resolve_all, with_context
 from memoor.memory.verdicts import GONE, judge
 from memoor.memory.workspace import Workspace
 
@@ -115,9 +115,12 @@ def share(ws: Workspace, memory_id: str) -> Judged:
                 raise InvalidInputError(
                     f"the repository already has another memory with the id {memory.id}; remove it"
                 )
-            copy = store.place(ws, memory._replace(scope="team", shared=False, muted=False, project=""))
+            public = memory._replace(scope="team", shared=False, shared_with=(), muted=False, project="")
+            copy = store.place(ws, public)
             data = markdown.render(copy, markdown.unknown_keys(markdown.read(memory.path)))
-            store.write(ws, [(copy, data), store.revised(ws, memory, lambda old: old._replace(shared=True))])
+            store.write(ws, [(copy, data), store.revised(ws, memory, lambda old: as_shared(ws, old))])
+            if memory.muted:
+                _mute_privately(ws, copy, True)
     store.log(ws, "shared", memory.id)
     return judge(ws, store.find(ws, memory.id))
 
@@ -129,51 +132,6 @@ def forget(ws: Workspace, memory_id: str) -> Judged:
             store.delete(ws, copy)
     store.log(ws, "forgot", judged.memory.id)
     return judged
-
-
-def restore(ws: Workspace, memory_id: str, revision: int | None = None) -> Judged:
-    """Bring back a memory that is gone or broken, or undo its last change. Revisions count from 1."""
-    with ws.writing():
-        memory_id = store.remembered_id(ws, memory_id)
-        revisions = history.revisions(ws.project, memory_id)
-        if revision is not None and not 1 <= revision <= len(revisions):
-            raise NotFoundError(
-                f"{memory_id} has revisions 1 to {len(revisions)}; see `memoor show --history`"
-            )
-        present = {copy.scope: copy for copy in ws.index.copies(memory_id)}
-        latest = {each.scope: each for each in revisions}
-        if revision is not None:
-            chosen = [revisions[revision - 1]]
-        else:
-            chosen = [each for scope, each in latest.items() if scope not in present] or _previous(revisions)
-        if not chosen:
-            raise NotFoundError(f"{memory_id} has never changed, so there is nothing to restore")
-        store.write(ws, [_restored(ws, memory_id, each, present.get(each.scope)) for each in chosen])
-    store.log(ws, "restored", memory_id)
-    return judge(ws, store.find(ws, memory_id))
-
-
-def _previous(revisions: list[history.Revision]) -> list[history.Revision]:
-    """The revision before the last. An edit of a shared memory changed both copies, so both go back."""
-    before = [
-        [each for each in revisions if each.scope == scope][-2:-1] for scope in {r.scope for r in revisions}
-    ]
-    return [each for found in before for each in found] if all(before) else []
-
-
-def _restored(
-    ws: Workspace, memory_id: str, revision: history.Revision, present: Memory | None
-) -> tuple[Memory, bytes]:
-    path = present.path if present else str(folders.folder(ws.project, revision.scope).path / revision.name)
-    if present:
-        store.revised(ws, present, lambda same: same)
-    elif os.path.lexists(path):
-        # A broken file of that name may hold an edit that exists nowhere else.
-        os.replace(path, f"{path}.{new_id()}.broken")
-    written = document.parse(path, revision.content.encode())
-    implied = {"id": memory_id, "created": revision.at}
-    written = written.changed({key: value for key, value in implied.items() if key not in written.fields})
-    return markdown.to_memory(written, path, revision.scope), written.to_bytes()
 
 
 def _vouch(ws: Workspace, memory: Memory, verdicts: Sequence[AnchorState], confirmed: str) -> None:
@@ -227,6 +185,6 @@ def _mute_privately(ws: Workspace, memory: Memory, muted: bool) -> None:
         store.write(ws, [(mark, markdown.render(mark))], MUTES)
     else:
         path.unlink(missing_ok=True)
-        ws.sync.paths([str(path)])
+        ws.reindex(lambda: ws.sync.paths([str(path)]))
         if store.find(ws, memory.id).muted:
             store.update(ws, memory, lambda old: old._replace(muted=False))

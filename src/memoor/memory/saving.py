@@ -6,11 +6,21 @@ from typing import Any, NamedTuple
 
 from memoor.base import clock
 from memoor.base.errors import InvalidInputError
+from memoor.base.redaction import scrub
 from memoor.memory import anchoring, markdown, store
 from memoor.memory.activity import Record
 from memoor.memory.fields import Reader
 from memoor.memory.likeness import neighbours
-from memoor.memory.model import MOST_ITEMS, Anchor, Judged, Memory, merge_anchors, new_id, union
+from memoor.memory.model import (
+    MOST_ITEM_CHARACTERS,
+    MOST_ITEMS,
+    Anchor,
+    Judged,
+    Memory,
+    merge_anchors,
+    new_id,
+    union,
+)
 from memoor.memory.verdicts import judge
 from memoor.memory.workspace import Workspace
 
@@ -63,6 +73,12 @@ def resolve_all(ws: Workspace, targets: Sequence[str], start: Path | None = None
         raise InvalidInputError(
             f"{len(targets):,} anchors are more than {MOST_ITEMS}; anchor to a folder or glob"
         )
+    for target in targets:
+        # Redacting it would leave an anchor on nothing.
+        if removed := scrub(target[:MOST_ITEM_CHARACTERS]).removed:
+            raise InvalidInputError(
+                f"an anchor holds what must not be stored ({removed[0]}); name its folder"
+            )
     return merge_anchors((), tuple(anchoring.resolve(ws, target, start) for target in targets))
 
 
@@ -74,10 +90,17 @@ def with_context(ws: Workspace, memory: Memory) -> Memory:
     return memory._replace(anchors=(*memory.anchors, *inferred)[:MOST_ITEMS])
 
 
+def as_shared(ws: Workspace, private: Memory) -> Memory:
+    """The private copy of a memory that this project's team has too."""
+    if private.scope == "user":
+        return private._replace(shared_with=union(private.shared_with, (ws.project.id,)))
+    return private._replace(shared=True)
+
+
 def same_text(ws: Workspace, memory: Memory) -> Memory | None:
     """The current memory that says just this. A clone's file never stands in for a private one."""
     for other in ws.index.with_text(memory.text):
-        same_scope = memory.scope in (copy.scope for copy in store.copies(ws, other))
+        same_scope = store.is_in(ws, other, memory.scope)
         foreign = memory.anchors and other.project not in ("", memory.project)
         if same_scope and not other.replaced_by and other.id not in memory.replaces and not foreign:
             return other

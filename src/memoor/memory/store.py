@@ -1,7 +1,7 @@
 """Finding, writing and deleting memories' files. Callers that write hold `Workspace.writing`."""
 
 import os
-import sqlite3
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +11,8 @@ from memoor.base.files import write_all
 from memoor.memory import document, folders, history, markdown
 from memoor.memory.activity import Record
 from memoor.memory.folders import MEMORIES
-from memoor.memory.model import Memory
+from memoor.memory.index import Broken
+from memoor.memory.model import ID_PATTERN, Memory
 from memoor.memory.workspace import Workspace
 
 SHORTEST_PREFIX = 4
@@ -19,31 +20,55 @@ SHORTEST_PREFIX = 4
 
 def find(ws: Workspace, written: str) -> Memory:
     """The memory with this id, or with the only id that starts so."""
-    wanted = written.strip().strip("[]").lower()
+    wanted = _as_id(written)
     starting = ws.index.ids_starting(wanted) if len(wanted) >= SHORTEST_PREFIX else []
     if entry := ws.index.get(starting[0] if len(starting) == 1 else wanted):
         return entry.memory
     if starting:
         raise InvalidInputError(f"{written!r} starts several ids; choose from {', '.join(starting[:8])}")
-    for broken in ws.index.broken():
-        if Path(broken.path).stem.endswith(f"-{wanted}"):
-            raise InvalidFileError(broken.path, broken.line, broken.reason)
+    if broken := broken_copies(ws, wanted):
+        raise InvalidFileError(broken[0].path, broken[0].line, broken[0].reason)
     if wanted in history.ids(ws.project):
         raise NotFoundError(f"memory {wanted} is gone; `memoor restore {wanted}` brings it back")
-    raise NotFoundError(f"there is no memory {written[:80]!r}; `memoor list` shows the ids")
+    raise _unknown(written)
 
 
 def remembered_id(ws: Workspace, written: str) -> str:
     """As `find`, but for a memory that may be gone."""
-    wanted, known = written.strip().lower(), history.ids(ws.project)
+    wanted, known = _as_id(written), history.ids(ws.project)
     starting = [each for each in known if each.startswith(wanted) and len(wanted) >= SHORTEST_PREFIX]
     return wanted if wanted in known else starting[0] if len(starting) == 1 else find(ws, written).id
+
+
+def broken_copies(ws: Workspace, memory_id: str) -> list[Broken]:
+    """The files of this memory that can no longer be read, known by their names."""
+    names = {(each.scope, each.name) for each in history.revisions(ws.project, memory_id)}
+    return [
+        each
+        for each in ws.index.broken()
+        if Path(each.path).stem.endswith(f"-{memory_id}") or (each.scope, Path(each.path).name) in names
+    ]
+
+
+def _as_id(written: str) -> str:
+    """Ids are shown in brackets. They also name files, so nothing else may pass for one."""
+    if not re.fullmatch(ID_PATTERN, wanted := written.strip().strip("[]").lower()):
+        raise _unknown(written)
+    return wanted
+
+
+def _unknown(written: str) -> NotFoundError:
+    return NotFoundError(f"there is no memory {written[:80]!r}; `memoor list` shows the ids")
 
 
 def copies(ws: Workspace, memory: Memory) -> list[Memory]:
     """The file that serves, and for a shared memory its private copy too."""
     found = ws.index.copies(memory.id)
     return [each for each in found if each.path == memory.path or (each.shared and memory.scope == "team")]
+
+
+def is_in(ws: Workspace, memory: Memory, scope: str) -> bool:
+    return any(copy.scope == scope for copy in copies(ws, memory))
 
 
 def place(ws: Workspace, memory: Memory, holds: str = MEMORIES) -> Memory:
@@ -68,9 +93,12 @@ def write(ws: Workspace, files: Sequence[tuple[Memory, bytes]], holds: str = MEM
     with suppress(OSError):
         for memory, data in files if holds == MEMORIES else ():
             history.record(ws.project, memory, markdown.for_history(data.decode(), memory))
-    with suppress(sqlite3.DatabaseError):
+
+    def index() -> None:
         for scope, folder in targets.items():
             ws.sync.written(folder, stamps[scope], [memory for memory, _ in files if memory.scope == scope])
+
+    ws.reindex(index)
 
 
 def revised(ws: Workspace, memory: Memory, change: Callable[[Memory], Memory]) -> tuple[Memory, bytes]:
@@ -87,7 +115,7 @@ def update(ws: Workspace, memory: Memory, change: Callable[[Memory], Memory]) ->
 def delete(ws: Workspace, memory: Memory) -> None:
     _keep_in_history(ws, memory)
     os.unlink(memory.path)
-    ws.sync.paths([memory.path])
+    ws.reindex(lambda: ws.sync.paths([memory.path]))
 
 
 def log(ws: Workspace, action: str, memory_id: str, why: str = "") -> None:

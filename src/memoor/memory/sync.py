@@ -9,7 +9,7 @@ from memoor.base.database import transaction
 from memoor.base.errors import InvalidFileError
 from memoor.base.files import UNSETTLED
 from memoor.base.project import Project
-from memoor.memory.folders import LINK, MEMORIES, Folder, all_folders, is_markdown
+from memoor.memory.folders import ABSENT, LINK, MEMORIES, Folder, all_folders, is_markdown
 from memoor.memory.index import MemoryIndex
 from memoor.memory.model import Memory
 
@@ -37,7 +37,9 @@ class Sync:
         for folder in self.folders:
             stamp, size = recorded.get(str(folder.path), ("", 0))
             current = folder.stamp()
-            if current == stamp and (current == "absent" or (not thorough and size > _ALWAYS_SCANNED)):
+            if current == stamp and (
+                size == 0 if current == ABSENT else not thorough and size > _ALWAYS_SCANNED
+            ):
                 continue
             query = "SELECT path, stamp FROM files WHERE folder = ?"
             known: dict[str, str] = dict(self._index.db.execute(query, (str(folder.path),)))
@@ -124,10 +126,11 @@ class Sync:
         return memory
 
     def _applying(self, memory: Memory) -> Memory:
-        """A user memory travels between projects, but its anchors do not."""
-        if memory.scope == "user" and memory.project not in ("", self._project.id):
-            return memory._replace(anchors=())
-        return memory
+        """A user memory travels between projects, but its anchors and its having been shared do not."""
+        if memory.scope != "user":
+            return memory
+        anchors = memory.anchors if memory.project in ("", self._project.id) else ()
+        return memory._replace(anchors=anchors, shared=self._project.id in memory.shared_with)
 
 
 def _is_utf8(path: str) -> bool:

@@ -7,10 +7,10 @@ from typing import Any, BinaryIO, NamedTuple
 
 from memoor.base import clock
 from memoor.base.errors import InvalidFileError, InvalidInputError, MemoorError
-from memoor.memory import anchoring, document, markdown, store
+from memoor.memory import document, markdown, store
 from memoor.memory.fields import HEADER_KEYS, Reader, to_values
 from memoor.memory.model import Anchor, Memory, merge_anchors, new_id
-from memoor.memory.saving import merged, same_text, with_context
+from memoor.memory.saving import as_shared, merged, resolve_all, same_text, with_context
 from memoor.memory.workspace import Workspace
 
 MOST_ROWS = 500_000
@@ -33,8 +33,10 @@ def export(ws: Workspace) -> Iterator[dict[str, object]]:
     """Every memory that is not forgotten, oldest first, with all that an import needs to restore it."""
     for entry in sorted(ws.index.all(), key=lambda entry: (entry.memory.created, entry.doc)):
         memory, written = entry.memory, markdown.read(entry.memory.path)
-        if memory.project:
+        if memory.scope == "user":
             memory = markdown.to_memory(written, memory.path, memory.scope)
+        if memory.project == ws.project.id:
+            memory = memory._replace(project="")  # where it is imported, this project has another id
         values = to_values(memory) | {
             "anchors": [{"fingerprints": []} | anchor for anchor in to_values(memory)["anchors"]],
             "header": markdown.unknown_keys(written),
@@ -95,24 +97,25 @@ def _row(ws: Workspace, raw: dict[str, Any], reader: Reader, resolved: dict[str,
     for item in written:
         target = item.get("target") if isinstance(item, dict) and "fingerprints" not in item else item
         if isinstance(target, str):
-            anchors.append(resolved.get(target) or resolved.setdefault(target, anchoring.resolve(ws, target)))
+            anchors.append(resolved.get(target) or resolved.setdefault(target, resolve_all(ws, [target])[0]))
         else:
             anchors += reader.fields({"anchors": [item]})["anchors"]
     memory = memory._replace(anchors=merge_anchors((), tuple(anchors)))
     reader.fields({"anchors": [anchor.target for anchor in memory.anchors]})
     shared_from = reader.fields({"scope": raw.get("shared_from")}).get("scope", "")
-    # A row with an id comes from an export, and is restored just as it was.
-    return Row(
-        memory if memory.id else with_context(ws, memory), _unknown_keys(raw.get("header")), shared_from
-    )
+    # A row with an id comes from an export, and gains no anchors.
+    if not memory.id or memory.scope == "user":
+        memory = with_context(ws, memory)
+    return Row(memory, _unknown_keys(raw.get("header"), reader), shared_from)
 
 
-def _unknown_keys(header: object) -> str:
+def _unknown_keys(header: object, reader: Reader) -> str:
     if not header:
         return ""
     fields = document.parse("header", f"---\n{str(header).strip()}\n---\n".encode("utf-8", "replace"))
     if fields.fields.keys() & HEADER_KEYS:
         raise InvalidInputError("header may hold only keys that memoor does not know")
+    reader.clean(str(header))  # so that the caller is told of what is taken out below
     return markdown.unknown_keys(fields)
 
 
@@ -124,7 +127,10 @@ def _plan(ws: Workspace, rows: list[Row]) -> tuple[list[Row], list[tuple[Memory,
     for row in rows:
         memory = row.memory
         holder = ws.index.get(memory.id) if memory.id else None
-        if twin := (holder.memory if holder and holder.memory.text == memory.text else same_text(ws, memory)):
+        is_held = (
+            holder and holder.memory.text == memory.text and store.is_in(ws, holder.memory, memory.scope)
+        )
+        if twin := (holder.memory if holder and is_held else same_text(ws, memory)):
             grown[twin.id] = (twin, merged(grown.get(twin.id, (twin, twin))[1], memory))
         elif (key := (memory.scope, memory.id, *memory.text.split())) in new:
             new[key] = new[key]._replace(memory=merged(new[key].memory, memory))
@@ -138,6 +144,6 @@ def _plan(ws: Workspace, rows: list[Row]) -> tuple[list[Row], list[tuple[Memory,
 def _files(ws: Workspace, row: Row) -> list[tuple[Memory, bytes]]:
     copies = [row.memory]
     if row.memory.scope == "team" and row.shared_from not in ("", "team"):
-        project = ws.project.id if row.shared_from == "user" else ""
-        copies.append(row.memory._replace(scope=row.shared_from, shared=True, project=project))
+        private = as_shared(ws, row.memory._replace(scope=row.shared_from))
+        copies = [row.memory, with_context(ws, private) if row.shared_from == "user" else private]
     return [(store.place(ws, copy), markdown.render(copy, row.unknown_keys)) for copy in copies]

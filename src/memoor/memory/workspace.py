@@ -1,5 +1,6 @@
 """The open resources of one checkout. Features are functions over a `Workspace`."""
 
+import json
 import os
 import sqlite3
 import time
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from memoor.base import database, settings
 from memoor.base import project as projects
-from memoor.base.errors import MemoorError, NewerStoreError
+from memoor.base.errors import MemoorError, NewerStoreError, StorageError
 from memoor.base.files import locked, make_private_folder
 from memoor.base.places import store_home
 from memoor.base.project import Project
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CACHES = ("index", "postings", "sync", "code")
+_CACHE_FAULTS = (sqlite3.DatabaseError, json.JSONDecodeError)
+# Writers hold the index for milliseconds. Past this, reading the files is the quicker way.
+_MOST_INDEX_WAIT = 2.0
 
 
 class Workspace:
@@ -59,7 +63,7 @@ class Workspace:
 
     @cached_property
     def index(self) -> MemoryIndex:
-        index = MemoryIndex(self._cache_folder(), wait=self.wait)
+        index = MemoryIndex(self._cache_folder(), wait=min(self.wait, _MOST_INDEX_WAIT))
         self._index_inode = self._inode()
         return index
 
@@ -107,17 +111,24 @@ class Workspace:
         """
         self.deadline = None if seconds is None else time.monotonic() + seconds
         self.__dict__.pop("settings", None)
-        if self._in_memory or ("index" in self.__dict__ and self._inode() != self._index_inode):
+        if self._in_memory:
+            if not database.is_locked(self.project.checkout_cache / INDEX_FILE):
+                self.close()
+        elif "index" in self.__dict__ and self._inode() != self._index_inode:
             self.close()
-        for _ in range(2):
-            try:
-                return self._attempt(operation, thorough)
-            except sqlite3.DatabaseError as error:
-                self._recover(error)
+        self._code_is_current = False
         try:
-            return self._attempt(operation, thorough)
-        except sqlite3.DatabaseError as error:
-            raise MemoorError(f"the indexes cannot be used ({error}); delete {self.project.cache}") from error
+            return self._persist(operation, thorough)
+        except OSError as error:
+            raise StorageError(error) from error
+
+    def reindex(self, update: Callable[[], object]) -> None:
+        """Tell the index of files just written. If it fails, later reads still see them, and nothing is redone."""
+        try:
+            update()
+        except _CACHE_FAULTS as error:
+            self._recover(error)
+            self._persist(lambda: None, thorough=True)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -153,15 +164,22 @@ class Workspace:
             opened["code"].close()
         self._in_memory = False
 
-    def _attempt(self, operation: Callable[[], T], thorough: bool) -> T:
-        self._code_is_current = False
-        self.sync.everything(thorough=thorough and not self.is_watched, deadline=self.deadline)
-        return operation()
+    def _persist(self, operation: Callable[[], T], thorough: bool, tries: int = 3) -> T:
+        try:
+            self.sync.everything(thorough=thorough and not self.is_watched, deadline=self.deadline)
+            return operation()
+        except _CACHE_FAULTS as error:
+            if tries == 1:
+                raise MemoorError(
+                    f"the indexes cannot be used ({error}); delete {self.project.cache}"
+                ) from error
+            self._recover(error)
+        return self._persist(operation, thorough, tries - 1)
 
-    def _recover(self, error: sqlite3.DatabaseError) -> None:
+    def _recover(self, error: Exception) -> None:
         activity_is_damaged = "activity" in self.__dict__ and not database.is_sound(self.activity.db)
         self.close()
-        self._in_memory = True
+        self._in_memory, self._code_is_current = True, False
         if database.is_damage(error):
             with suppress(OSError):
                 if activity_is_damaged:
