@@ -35,7 +35,8 @@ CREATE TABLE IF NOT EXISTS observations (
     id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, episode INTEGER,
     at REAL NOT NULL, text TEXT NOT NULL, detail TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS observations_by_episode ON observations (episode);
-CREATE TABLE IF NOT EXISTS subjects (subject TEXT, observation INTEGER, PRIMARY KEY (subject, observation)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS subjects (
+    subject TEXT, observation INTEGER, PRIMARY KEY (subject, observation)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS subjects_by_observation ON subjects (observation);
 CREATE TABLE IF NOT EXISTS marks (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID
 """
