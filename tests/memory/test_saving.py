@@ -69,7 +69,7 @@ def test_what_was_saved_reads_back_the_same_from_its_file(repo, memory, text):
 
 
 def test_terminal_escapes_are_not_kept(memory):
-    assert save(memory, "safe\x1b[2K\u202e text").text == "safe[2K text"
+    assert save(memory, "safe\x1b[2K\u202e text").text == "safe text"
 
 
 @pytest.mark.parametrize("planted", [AWS_KEY, "<private>w7rk2zq9</private>", "password is " + "w7rk2zq9"])

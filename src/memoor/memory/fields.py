@@ -23,7 +23,9 @@ from memoor.memory.model import (
 )
 
 # Terminal escapes and direction overrides would let a memory show people something else than it says.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
+_CONTROL = re.compile(
+    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]"
+)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
