@@ -20,6 +20,7 @@ from memoor.memory.model import Memory
 from memoor.recall.meaning import UNAVAILABLE
 
 _TIMEOUT_SECONDS = 30
+_HOOK_ATTEMPTS = 3
 
 
 def doctor(memoor: Memoor) -> list[Finding]:
@@ -70,9 +71,14 @@ def _round_trip(memoor: Memoor) -> Iterator[Finding]:
 
 def _hook(memoor: Memoor, memory: Memory) -> Finding:
     project = memoor.project
-    payload = {"hook_event_name": "UserPromptSubmit", "session_id": memory.id, "prompt": memory.text}
     command = [installation.find(project.home).hook, "claude-code", "--home", str(project.home)]
-    done = _run(command, project.root, payload)
+    # A hook gives up within a second, which a first run that compiles its modules can take.
+    for attempt in range(_HOOK_ATTEMPTS):
+        session = f"{memory.id}-{attempt}"
+        payload = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": memory.text}
+        done = _run(command, project.root, payload)
+        if memory.id in done.stdout:
+            break
     if memory.id in done.stdout:
         earlier = failures.recent(project)
         return Finding(
