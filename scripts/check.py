@@ -35,7 +35,9 @@ def main() -> None:
         run("lint-imports")
         # Hooks give up after a second by design, so the tests must not starve them of a core.
         workers = min(max((os.cpu_count() or 1) // 2, 1), 8)
-        run("pytest", "-q", "-n", workers if workers > 1 else 0, ROOT / "tests", *sys.argv[1:], folder=outside)
+        run(
+            "pytest", "-q", "-n", workers if workers > 1 else 0, ROOT / "tests", *sys.argv[1:], folder=outside
+        )
 
 
 if __name__ == "__main__":

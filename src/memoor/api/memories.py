@@ -2,10 +2,13 @@
 
 import builtins
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Self
+from typing import TYPE_CHECKING, BinaryIO, Self
 
+from memoor.api import indexing
+from memoor.api.indexing import Indexed, Progress
 from memoor.assist.brief import brief
 from memoor.assist.delivery import Delivery
 from memoor.base import settings
@@ -25,28 +28,13 @@ from memoor.recall.selection import Hit
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+    from memoor.api.code import Code
     from memoor.recall.model import Vectors
     from memoor.recall.vectors import MemoryVectors
 
-Progress = Callable[[str, int, int], None]
-"""Called with the name of a step, how much of it is done, and its total."""
-
 _CLOSE_COSINE = 0.68
 _MOST_CLOSE = 3
-_EMBED_SECONDS_IN_A_QUERY = 3.0
-_EMBED_SECONDS_IN_A_SERVER = 0.03
 _EMBED_SECONDS_AFTER_IMPORT = 15.0
-
-
-class Indexed(NamedTuple):
-    files: int
-    symbols: int
-    skipped: int
-    """Source files that are binary, minified or oversized."""
-    memories: int
-    embedded: int
-    invalid: int
-    """Memory files that cannot be read."""
 
 
 class Memoor:
@@ -75,6 +63,13 @@ class Memoor:
     @property
     def project(self) -> Project:
         return self.workspace.project
+
+    @cached_property
+    def code(self) -> "Code":
+        """Symbols, code search and context."""
+        from memoor.api.code import Code
+
+        return Code(self.workspace, self.meaning, self._start)
 
     def remember(
         self,
@@ -117,7 +112,7 @@ class Memoor:
         """The memories related to `query`, best first, each with `why`. None if nothing is related."""
         return self._run(
             lambda: search.recall(
-                self.workspace, self.vectors(), query, limit, kind=kind, scope=scope, tag=tag
+                self.workspace, self.meaning.for_query(), query, limit, kind=kind, scope=scope, tag=tag
             )
         )
 
@@ -202,7 +197,7 @@ class Memoor:
         name = getattr(source, "name", "input")
         rows = transfer.read_rows(name, source)
         imported = self._run(lambda: transfer.import_rows(self.workspace, name, rows))
-        self._run(lambda: self._embed(_EMBED_SECONDS_AFTER_IMPORT, progress), thorough=False)
+        self._run(lambda: self._embed_imported(progress), thorough=False)
         return imported
 
     def export(self) -> builtins.list[dict[str, object]]:
@@ -217,19 +212,10 @@ class Memoor:
         return self._run(lambda: checking.check(self.workspace, scope, since, fix=fix))
 
     def index(self, *, graph_only: bool = False, progress: Progress | None = None) -> Indexed:
-        """Bring every index up to date and wait. Unless `graph_only`, fetch the model and embed."""
-
-        def update() -> Indexed:
-            ws = self.workspace
-            code = ws.code.refresh(progress and (lambda done, total: progress("Indexing code", done, total)))
-            if progress and not graph_only and ws.settings.model != settings.NO_MODEL:
-                progress("Loading the embedding model", 0, 0)
-            vectors = None if graph_only else self._embed(None, progress)
-            memories = ws.index.count()
-            embedded = max(memories - vectors.waiting, 0) if vectors else 0
-            return Indexed(code.files, code.symbols, code.skipped, memories, embedded, len(ws.index.broken()))
-
-        return self._run(update)
+        """Bring every index up to date and wait. `graph_only` skips embeddings and git history."""
+        if graph_only:
+            return self._run(lambda: indexing.graph(self.workspace, progress))
+        return self._run(lambda: indexing.everything(self.workspace, self.meaning, progress, None))
 
     def brief(self) -> str:
         """What would open a session now."""
@@ -254,22 +240,9 @@ class Memoor:
         except OSError as error:
             raise StorageError(error) from error
 
-    def vectors(self) -> "MemoryVectors | None":
-        """For a query: the memories' vectors, after a little time spent on those that lack one."""
-        vectors = self.meaning.vectors() if self.workspace.index.size() else None
-        if vectors and vectors.waiting:
-            vectors.fill(
-                _EMBED_SECONDS_IN_A_SERVER if self.workspace.is_watched else _EMBED_SECONDS_IN_A_QUERY
-            )
-        return vectors
-
-    def _embed(self, seconds: float | None, progress: Progress | None) -> "MemoryVectors | None":
-        if vectors := self.meaning.vectors(retry=seconds is None):
-            vectors.fill(
-                seconds, progress and (lambda done, total: progress("Embedding memories", done, total))
-            )
-            vectors.generic()
-        return vectors
+    def _embed_imported(self, progress: Progress | None) -> None:
+        if vectors := self.meaning.vectors():
+            vectors.fill(_EMBED_SECONDS_AFTER_IMPORT, indexing.step(progress, "Embedding memories"))
 
     def _with_paraphrases(
         self, saved: saving.Saved, vectors: "MemoryVectors", pending: "Future[Vectors]"

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memoor.api.memories import Indexed, Memoor, Progress
+from memoor.api import indexing
+from memoor.api.indexing import Indexed, Progress
+from memoor.api.memories import Memoor
 from memoor.assist.activation import is_active, set_active
 from memoor.base import project as projects
 from memoor.base.project import Project
 from memoor.hosts.wiring import setup as wiring
 from memoor.hosts.wiring.setup import Change
+
+# The MCP server embeds the rest in the background.
+_EMBED_CODE_SECONDS = 3.0
 
 
 class Initialised(NamedTuple):
@@ -37,7 +42,9 @@ def init(
     projects.check_writable(project.home)
     if in_repo:
         memoor.configure("default_scope", "team")
-    indexed = memoor.index(progress=progress)
+    indexed = memoor.workspace.run(
+        lambda: indexing.everything(memoor.workspace, memoor.meaning, progress, _EMBED_CODE_SECONDS)
+    )
     changes = wiring.wire(chosen, project.root, project.home)
     set_active(project, True)
     findings = wiring.inspect(project.root, project.home) if chosen else []

@@ -13,12 +13,14 @@ from memoor.memory.model import Anchor
 from memoor.memory.verdicts import judge
 from memoor.memory.workspace import Workspace
 from memoor.recall import signals
+from memoor.recall.naming import linked_to
 from memoor.recall.selection import load
 
 _TOUCHED, _WHOLE_FILE, _ELSEWHERE_IN_FILE, _AROUND = 3.0, 2.0, 1.0, 0.8
 _INFERRED_SHARE = 0.7
 _MOST_PROMPT_BONUS = 1.9
 _MOST_ASKED = 5
+_MOST_WALKED = 2
 
 
 def relative(ws: Workspace, event: Event, touch: Touch) -> str | None:
@@ -46,9 +48,26 @@ def on_touch(ws: Workspace, event: Event, path: str, touch: Touch, delivery: Del
         question = _ask_to_confirm(ws, event, path, edited, delivery)
     weights = {link: _weight(link, path, touched) for link in [*links, *anchored.around(ws, path)]}
     reasons = _ranked(ws, event, {link: weight for link, weight in weights.items() if link.doc not in own})
+    if touch.lines:
+        reasons |= {
+            doc: why for doc, why in _linked(ws, symbols, touched).items() if doc not in {*reasons, *own}
+        }
     heading = f"memoor: notes anchored to {path}. {AS_DATA}"
     room = ceiling - tokens(question.text) - 1
     return delivery.offer(heading, load(ws, reasons), room, offered=len(reasons)).then(question)
+
+
+def _linked(ws: Workspace, symbols: list[Symbol], touched: set[str]) -> dict[int, str]:
+    """Memories on what the touched code calls, extends or overrides, where the touch is narrow enough to tell."""
+    innermost = {
+        s.name: s
+        for s in symbols
+        if s.name in touched and not any(t.startswith(f"{s.name}.") for t in touched)
+    }
+    if len(innermost) > _MOST_WALKED:
+        return {}
+    found = (item for symbol in innermost.values() for item in linked_to(ws, symbol).items())
+    return dict([(doc, why) for doc, (strength, why) in found if strength == 1][:_MOST_WALKED])
 
 
 def _overlaps(symbol: Symbol, touch: Touch) -> bool:
@@ -83,7 +102,7 @@ def _ranked(ws: Workspace, event: Event, weights: dict[Link, float]) -> dict[int
 
     reasons: dict[int, str] = {}
     for link in sorted(weights, key=rank, reverse=True):
-        reasons.setdefault(link.doc, f"anchored to {link.target.target}")
+        reasons.setdefault(link.doc, link.why)
     return reasons
 
 

@@ -61,9 +61,10 @@ def is_locked(path: Path) -> bool:
     return False
 
 
-def is_sound(db: sqlite3.Connection) -> bool:
+def is_sound(path: Path) -> bool:
     try:
-        return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+        with closing(sqlite3.connect(path)) as db:
+            return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
     except sqlite3.DatabaseError as error:
         return not is_damage(error)
 
@@ -106,7 +107,7 @@ def _open(path: Path, schema: str, wait: float) -> sqlite3.Connection:
         if version > 1:
             raise NewerStoreError(path)
         if version == 0:
-            if not _on_network_disk(path):
+            if not on_network_disk(path):
                 # Changing the journal mode ignores the timeout; whoever holds the lock is setting it too.
                 with suppress(sqlite3.OperationalError):
                     db.execute("PRAGMA journal_mode = WAL")
@@ -127,7 +128,7 @@ def _in_memory(original: Path | None, schema: str) -> sqlite3.Connection:
     return db
 
 
-def _on_network_disk(path: Path) -> bool:
+def on_network_disk(path: Path) -> bool:
     try:
         mounts = [line.split() for line in os.fsdecode(Path("/proc/mounts").read_bytes()).splitlines()]
     except OSError:

@@ -12,7 +12,8 @@ import click
 from memoor.memory.model import KINDS, SCOPES
 
 if TYPE_CHECKING:
-    from memoor.api.memories import Memoor, Progress
+    from memoor.api import Memoor
+    from memoor.api.indexing import Progress
 
 Command = Callable[..., None]
 

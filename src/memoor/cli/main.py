@@ -8,7 +8,7 @@ import click
 
 from memoor import __version__
 from memoor.base.errors import MemoorError, StorageError
-from memoor.cli import configuring, installing, reading, upkeep, writing
+from memoor.cli import configuring, exploring, installing, reading, upkeep, writing
 from memoor.cli.common import place_options
 
 _SECTIONS: dict[str, list[click.Command]] = {
@@ -22,6 +22,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         writing.restore,
     ],
     "Look": [reading.recall, reading.list_memories, reading.show, reading.brief, reading.log, upkeep.check],
+    "Code": [exploring.symbol, exploring.search, exploring.context],
     "Other": [writing.import_file, writing.export, upkeep.index, installing.mcp, installing.completion],
 }
 

@@ -97,6 +97,7 @@ def show(memoor: "Memoor", memory_id: str, with_history: bool, as_json: bool) ->
     facts = {
         "cues": "; ".join(memory.cues),
         "tags": ", ".join(memory.tags),
+        "applies to": "\n    ".join(member for verdict in judged.anchors for member in verdict.members),
         "origin": memory.origin,
         "confirmed": " ".join([memory.confirmed, *memory.confirmed_by]).strip(),
         "replaces": ", ".join(memory.replaces),

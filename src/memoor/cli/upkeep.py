@@ -9,7 +9,8 @@ from memoor.cli.common import SCOPE, note, print_json, progress_bars, reporting,
 from memoor.cli.showing import COLOURS, print_diff
 
 if TYPE_CHECKING:
-    from memoor.api.memories import Indexed, Memoor
+    from memoor.api import Memoor
+    from memoor.api.indexing import Indexed
 
 _MOST_DIFF_LINES = 20
 
@@ -46,7 +47,9 @@ def check(memoor: "Memoor", scope: str | None, since: str | None, fix: bool, as_
 
 
 @click.command()
-@click.option("--graph-only", is_flag=True, help="Index the code's structure alone, without the model.")
+@click.option(
+    "--graph-only", is_flag=True, help="Index the code's structure alone: no embeddings, no git history."
+)
 @reporting
 def index(memoor: "Memoor", graph_only: bool, as_json: bool) -> None:
     """Bring the indexes up to date, and wait for it."""

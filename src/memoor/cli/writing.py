@@ -23,7 +23,7 @@ from memoor.memory.model import KINDS
 if TYPE_CHECKING:
     from memoor.api import Memoor
 
-_ON = "Anchor to path::Class.method, a file, a folder or a glob. Repeatable."
+_ON = "Anchor to path::Class.method, a file, a folder, a glob or a pattern. Repeatable."
 _CUE = "A request, in everyday words, during which this should come up. Repeatable."
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 # Without git to ask, these are taken to be ignored, as is any folder that holds a virtual environment.
-_JUNK_FOLDERS = frozenset(
+JUNK_FOLDERS = frozenset(
     [
         *(".git", ".hg", ".svn", "node_modules", "bower_components", "__pycache__", ".venv", ".tox", ".nox"),
         *(".mypy_cache", ".pytest_cache", ".ruff_cache", ".cache", ".next", ".nuxt", ".gradle", ".idea"),
@@ -86,7 +86,7 @@ def _walk(root: str) -> set[str]:
                 continue
             if not is_folder:
                 found.add(path)
-            elif name not in _JUNK_FOLDERS:
+            elif name not in JUNK_FOLDERS:
                 pending.append((path, rules))
     return found - {".git"}
 

@@ -7,6 +7,7 @@ Every edge is proved by the code. A call that cannot be resolved is left out.
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from memoor.graph import manifests, sources, store, tables
@@ -138,14 +139,18 @@ class Relations:
         ):
             yield reach
 
-    def tests(self, path: str, name: str, hops: int = 3, limit: int = 50) -> list[Reach]:
+    def tests(
+        self, path: str, name: str, hops: int = 3, limit: int = 50, most: int = MAX_REACHED
+    ) -> list[Reach]:
         """The tests that call a symbol or its members, directly or through other code, nearest first.
 
-        A test without a name, such as `it("adds", ...)`, is given as its file.
+        A test without a name, such as `it("adds", ...)`, is given as its file. It looks at `most` callers.
         """
         found = []
         query = "SELECT 1 FROM labels WHERE file = ? AND symbol = ? AND kind = 'test'"
-        for reach, file, symbol in self._walk(path, name, hops, (tables.CALLS, tables.DECORATED_BY)):
+        for reach, file, symbol in islice(
+            self._walk(path, name, hops, (tables.CALLS, tables.DECORATED_BY)), most
+        ):
             if (
                 self._db.execute(query, (file, symbol)).fetchone()
                 if symbol

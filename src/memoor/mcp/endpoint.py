@@ -79,7 +79,7 @@ class Endpoint:
         return projects.find(home, projects.find_root(home, folder)) == self._project
 
     def _answer(self, connection: "Connection[bytes, bytes]", call: dispatch.Call) -> None:
-        self._resident.start()
+        self._resident.is_wanted.set()
         is_prompt = call.event.moment == PROMPT
         # A session's first prompt comes right after the server starts. It is worth the wait for the model.
         deadline = time.monotonic() + _MOST_WARMING_SECONDS
@@ -90,7 +90,9 @@ class Endpoint:
             ws = memoor.workspace
             with failures.noted(self._project):
                 reply = ws.run(
-                    lambda: moments.respond(ws, memoor.vectors() if is_prompt else None, call.event),
+                    lambda: moments.respond(
+                        ws, memoor.meaning.for_query() if is_prompt else None, call.event
+                    ),
                     thorough=False,
                     seconds=_CATCH_UP_SECONDS,
                 )

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from typing import Any
 
@@ -14,6 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp import types
 from memoor import __version__
 from memoor.api import Memoor, MemoorError
+from memoor.mcp.background import Background
 from memoor.mcp.endpoint import Endpoint
 from memoor.mcp.resident import Resident
 from memoor.mcp.tools import INSTRUCTIONS, TOOLS
@@ -41,7 +43,10 @@ def serve(memoor: Memoor) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
     endpoint.start()
+    Background(resident).start()
     _warm_after(resident, _WARM_AT_LATEST_SECONDS)
+    # A request must not wait the usual five milliseconds each time for background work to give way.
+    sys.setswitchinterval(0.0005)
     gc.freeze()
     gc.enable()
     anyio.run(run)
@@ -85,7 +90,7 @@ def _declared(name: str) -> types.Tool:
 def _call(resident: Resident, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
     if name not in TOOLS:
         return f"There is no tool {name!r}; the tools are {', '.join(TOOLS)}.", True
-    resident.start()
+    resident.is_wanted.set()
     resident.is_warm.wait(_MOST_WARMING_SECONDS)
     try:
         with resident.serving() as memoor:
@@ -95,6 +100,6 @@ def _call(resident: Resident, name: str, arguments: dict[str, Any]) -> tuple[str
 
 
 def _warm_after(resident: Resident, seconds: float) -> None:
-    timer = threading.Timer(seconds, resident.start)
+    timer = threading.Timer(seconds, resident.is_wanted.set)
     timer.daemon = True
     timer.start()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from memoor.api import Memoor
-from memoor.base.errors import InvalidInputError
+from memoor.base.errors import InvalidInputError, NotFoundError
 from memoor.base.words import clip
 from memoor.memory.activity import Record
 from memoor.memory.model import KINDS, SCOPES, Memory
@@ -18,6 +18,8 @@ INSTRUCTIONS = (
 
 _RECALL_TOKENS = 2000
 _WHOLE_MEMORY_TOKENS = 14_000
+_CODE_TOKENS = 1500
+_MOST_PLACES = 20
 _MOST_NEIGHBOURS = 3
 _STRING = {"type": "string"}
 _STRINGS = {"type": "array", "items": _STRING}
@@ -93,6 +95,27 @@ def revise(
     return _describe("Edited", memoor.edit(memory.id, by="assistant", **changes))
 
 
+def code(memoor: Memoor, query: str) -> str:
+    from memoor.explore.symbol import AmbiguousNameError
+    from memoor.explore.writing import report_text
+
+    problem = ""
+    if len(query.split()) == 1 or "::" in query:
+        try:
+            return report_text(memoor.workspace, memoor.code.symbol(query), _CODE_TOKENS, _MOST_PLACES)
+        except AmbiguousNameError as error:
+            lines = [f"{symbol.target}:{symbol.line} {symbol.kind}" for symbol in error.candidates]
+            return "\n".join([f"{query} is ambiguous; ask again with one of these:", *lines])
+        except NotFoundError as error:
+            problem = f"{error}\n" if "did you mean" in str(error) or "::" in query else ""
+    hits = memoor.code.search(query)
+    return problem + ("\n".join(f"{hit.target}:{hit.line} {hit.kind}" for hit in hits) or "No code matches.")
+
+
+def context(memoor: Memoor, task: str = "") -> str:
+    return memoor.code.context_text(task)
+
+
 def _describe(done: str, saved: Saved) -> str:
     memory = saved.judged.memory
     places = ", ".join(verdict.now for verdict in saved.judged.anchors if verdict.now)
@@ -121,6 +144,20 @@ def _others(how: str, memories: Sequence[Memory]) -> list[str]:
 _ACTIONS = ("confirm", "replace", "edit", "mute", "forget")
 
 TOOLS = {
+    "context": Tool(
+        context,
+        "Start a task here: relevant code, its neighbours, tests and memories. No task: a map of the project.",
+        {},
+        {"task": _STRING},
+        is_read_only=True,
+    ),
+    "code": Tool(
+        code,
+        "For a symbol's name: definition, callers, callees, tests, history, impact. For other words: code search.",
+        {"query": _STRING},
+        {},
+        is_read_only=True,
+    ),
     "recall": Tool(
         recall,
         "Search saved decisions, conventions and gotchas by question, code name, error or memory id.",
@@ -141,7 +178,7 @@ TOOLS = {
             },
             "anchors": {
                 **_STRINGS,
-                "description": "path::Class.method, file, folder or glob that it is about",
+                "description": "path::Class.method, file, folder, glob or pattern that it is about",
             },
             "cues": {
                 **_STRINGS,

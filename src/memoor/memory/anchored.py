@@ -8,11 +8,12 @@ from typing import NamedTuple
 from memoor.base import globs
 from memoor.graph.symbols import Symbol
 from memoor.memory.index import GLOB, AnchorRow
-from memoor.memory.model import Anchor
+from memoor.memory.model import PATTERN, Anchor
 from memoor.memory.verdicts import judge_anchor
 from memoor.memory.workspace import Workspace
 
 _MOST_MOVES_CHECKED = 20
+_MOST_FILES_CHECKED = 200
 
 
 class Link(NamedTuple):
@@ -20,6 +21,12 @@ class Link(NamedTuple):
     target: Anchor
     """Where the anchor points today."""
     inferred: bool
+    pattern: str = ""
+    """The pattern that the memory is anchored to, where `target` is one of its members."""
+
+    @property
+    def why(self) -> str:
+        return f"anchored to {self.pattern or self.target.target}"
 
 
 def in_file(ws: Workspace, path: str, symbols: Sequence[Symbol]) -> list[Link]:
@@ -27,7 +34,7 @@ def in_file(ws: Workspace, path: str, symbols: Sequence[Symbol]) -> list[Link]:
     links = [_link(row) for row in ws.index.anchors("path", [path])]
     suspects = ws.index.anchors("sketch", {symbol.sketch for symbol in symbols})
     suspects += ws.index.anchors("symbol", {symbol.name for symbol in symbols})
-    suspects += [row for row in ws.index.whole_files() if row.path.endswith(os.path.splitext(path)[1])]
+    suspects += _files_that_may_have_moved(ws, path)
     names_in = cache(lambda file: {symbol.name for symbol in ws.code.symbols(file)})
     exists = cache(lambda file: os.path.lexists(os.path.join(ws.root, file)))
     strays = [
@@ -38,8 +45,18 @@ def in_file(ws: Workspace, path: str, symbols: Sequence[Symbol]) -> list[Link]:
     for entry in ws.index.entries([*{row.doc: None for row in strays}][-_MOST_MOVES_CHECKED:]):
         for anchor in entry.memory.anchors:
             now = judge_anchor(ws, anchor).now
-            if now and now != anchor.target and Anchor(now).path == path:
+            if now and now != anchor.target and f"{path}/".startswith(f"{Anchor(now).path}/"):
                 links.append(Link(entry.doc, Anchor(now), anchor.inferred))
+    if rows := ws.index.anchors("path", [PATTERN]):
+        from memoor.graph import patterns
+
+        members = patterns.in_file(ws.code, path, {row.symbol for row in rows})
+        links += [
+            Link(row.doc, Anchor(member.target), False, pattern)
+            for pattern, member in members
+            for row in rows
+            if row.symbol == pattern
+        ]
     return list(dict.fromkeys(links))
 
 
@@ -52,6 +69,19 @@ def around(ws: Workspace, path: str) -> list[Link]:
         for row in ws.index.anchors("path", [GLOB])
         if globs.matches(row.symbol, path)
     ]
+
+
+def _files_that_may_have_moved(ws: Workspace, path: str) -> list[AnchorRow]:
+    """Anchors on files of this type, and on folders. Among very many, those with this name or folder."""
+    folder, _, name = path.rpartition("/")
+    rows = [
+        row
+        for row in ws.index.whole_files()
+        if os.path.splitext(row.path)[1] in ("", os.path.splitext(path)[1])
+    ]
+    if len(rows) <= _MOST_FILES_CHECKED:
+        return rows
+    return [row for row in rows if not {folder, name}.isdisjoint(row.path.rpartition("/"))]
 
 
 def _link(row: AnchorRow) -> Link:

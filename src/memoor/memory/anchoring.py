@@ -27,6 +27,8 @@ def resolve(ws: Workspace, written: str, start: Path | None = None) -> Anchor:
         )
     if not written.strip() or "\0" in written:
         raise InvalidInputError(f"{written!r} is no anchor; name a file or symbol")
+    if Anchor(written).is_pattern:
+        return _pattern(ws, written.strip())
     wanted = Anchor(_from_root(ws, written.strip(), start or ws.root))
     path, symbol = wanted.path, wanted.symbol.removesuffix("()").replace("::", ".")
     if contents.is_inside(ws.root, path):
@@ -52,9 +54,32 @@ def resolve(ws: Workspace, written: str, start: Path | None = None) -> Anchor:
     raise NotFoundError(f"{written!r} is no file or symbol in this project{hint}")
 
 
+def locate(ws: Workspace, written: str, start: Path | None = None) -> str:
+    """The target of a symbol that is written as `path::name`, without making an anchor."""
+    wanted = Anchor(_from_root(ws, written, start or ws.root))
+    if not contents.is_inside(ws.root, wanted.path):
+        hint = _hint(_nearest_targets(ws.current_code(), wanted.path))
+        raise NotFoundError(f"{wanted.path!r} is no file in this project{hint}")
+    return f"{wanted.path}::{_qualified(ws, wanted.path, wanted.symbol.replace('::', '.'))}"
+
+
+def _pattern(ws: Workspace, written: str) -> Anchor:
+    from memoor.graph import patterns
+
+    if not patterns.members(ws.current_code(), written):
+        close = _nearest(written, patterns.recurring(ws.code), 0.6)
+        cure = (
+            f"did you mean {', '.join(close)}?" if close else "use pattern:base:NAME, :decorator: or :suffix:"
+        )
+        raise NotFoundError(f"nothing follows {written!r}; {cure}")
+    return Anchor(written)
+
+
 def capture(ws: Workspace, target: str, *, inferred: bool = False) -> Anchor:
     """An anchor on `target` as it is now. The target exists."""
     anchor = Anchor(target, inferred=inferred)
+    if anchor.is_pattern:
+        return anchor
     if anchor.symbol:
         return _capture_symbol(ws, anchor)
     return _capture_folder(ws, anchor) if os.path.isdir(ws.root / anchor.path) else _capture_file(ws, anchor)

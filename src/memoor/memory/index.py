@@ -12,7 +12,7 @@ from memoor.base.globs import is_glob
 from memoor.base.words import terms
 from memoor.graph.symbols import sketch_of
 from memoor.memory.folders import MEMORIES, Folder
-from memoor.memory.model import Anchor, Memory, merge_anchors, union
+from memoor.memory.model import PATTERN, Anchor, Memory, merge_anchors, union
 
 FILE_NAME = "memories-1.db"
 BROKEN = "broken"
@@ -56,7 +56,7 @@ SELECT f.doc, f.data, f.terms, f.meaning, (SELECT group_concat(new.id) {_SUCCESS
 FROM files f WHERE f.holds = '{MEMORIES}'"""
 
 GLOB = "*"
-"""The `path` of every glob anchor; its pattern is in `symbol`."""
+"""The `path` of every glob anchor; the glob itself is in `symbol`. Likewise PATTERN."""
 PINNED, IDENTITY, RULE = 1, 2, 3
 
 
@@ -274,8 +274,10 @@ def _standing(memory: Memory) -> int:
 def _anchor_rows(doc: int, memory: Memory) -> set[AnchorRow]:
     rows = set()
     for anchor in memory.anchors:
-        if is_glob(anchor.path) and not anchor.symbol:
-            rows.add(AnchorRow(doc, GLOB, anchor.path, None, anchor.inferred))
+        if anchor.is_pattern or (is_glob(anchor.path) and not anchor.symbol):
+            rows.add(
+                AnchorRow(doc, PATTERN if anchor.is_pattern else GLOB, anchor.path, None, anchor.inferred)
+            )
             continue
         for fingerprint in anchor.fingerprints or ("",):
             sketch = sketch_of(fingerprint) if anchor.symbol else fingerprint

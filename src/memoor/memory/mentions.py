@@ -8,6 +8,7 @@ from memoor.graph.symbols import Symbol
 
 _MOST_MENTIONS = 40
 _MOST_MEANINGS = 12
+_MOST_NAMESAKES = 50
 _TOKEN = re.compile(r"`([\w$./:@-]{1,200})(?:\(\))?`|([\w$][\w$./:\\@-]{0,300})(\()?")
 _FRAME = (
     r'File "([^"\n]{1,300})", line \d+, in (\w+)|\bat (?:async |new )?([\w$.]{1,200}) \(([^\n():]{1,300}):\d+'
@@ -36,7 +37,7 @@ def mentions(code: CodeIndex, text: str) -> list[Mention]:
         elif files:
             found.append(Mention(name, paths=files))
         elif "/" not in path:
-            found.append(Mention(name, _symbols(code, name.replace("::", "."))))
+            found.append(Mention(name, symbols_named(code, name.replace("::", "."))))
     return [mention for mention in found if 0 < len(mention.targets) <= _MOST_MEANINGS]
 
 
@@ -56,12 +57,12 @@ def _is_code_shaped(word: str) -> bool:
     return any(map(str.isalpha, word)) and ("_" in word or "." in word or "::" in word or has_hump)
 
 
-def _symbols(code: CodeIndex, name: str) -> tuple[Symbol, ...]:
-    if found := code.named(name, _MOST_MEANINGS + 1):
+def symbols_named(code: CodeIndex, name: str, limit: int = _MOST_MEANINGS + 1) -> tuple[Symbol, ...]:
+    if found := code.named(name, limit):
         return tuple(found)
     # `sessions.Store.save` and `self.save_all`: what comes first must be the module or the instance.
     prefix, _, rest = name.partition(".")
-    inner = _symbols(code, rest) if rest else ()
+    inner = symbols_named(code, rest, _MOST_NAMESAKES) if rest else ()
     return tuple(each for each in inner if prefix in ("self", "this", "cls", *re.split(r"[/.]", each.path)))
 
 

@@ -20,6 +20,8 @@ ORIGINS = ("user", "assistant", "import", "inferred")
 FRESH, MOVED, CHANGED, MISSING = STATES = ("fresh", "moved", "changed", "missing")
 ALARMS = (CHANGED, MISSING)
 
+PATTERN = "pattern:"
+
 MOST_CHARACTERS = 8000
 MOST_ITEMS = 50
 MOST_ITEM_CHARACTERS = 500
@@ -31,7 +33,7 @@ _ID_ALPHABET = _ID_LETTERS + "0123456789"
 
 class Anchor(NamedTuple):
     target: str
-    """`path`, `path::Qualified.name`, a folder or a glob, relative to the project's root."""
+    """`path`, `path::Qualified.name`, a folder or a glob, relative to the project's root, or a pattern."""
     fingerprints: tuple[str, ...] = ()
     """Every form of the code that was saved or confirmed, oldest first."""
     inferred: bool = False
@@ -42,6 +44,10 @@ class Anchor(NamedTuple):
     @property
     def path(self) -> str:
         return self.target.partition("::")[0].rstrip("/")
+
+    @property
+    def is_pattern(self) -> bool:
+        return self.target.startswith(PATTERN)
 
     @property
     def symbol(self) -> str:
@@ -80,12 +86,16 @@ class AnchorState(NamedTuple):
     now: str | None
     """Where that code is today."""
     detail: str = ""
+    members: tuple[str, ...] = ()
+    """Of a pattern: the targets where the memory applies."""
 
     def describe(self) -> str:
         target = self.anchor.target
         if self.state == CHANGED:
             moved = f" and is now {self.now}" if self.now != target else ""
             return f"{target} has changed{moved}" + (f" ({self.detail})" if self.detail else "")
+        if self.state == MISSING and self.detail:
+            return f"{target} is not there ({self.detail})"
         return {FRESH: target, MOVED: f"{target} is now {self.now}", MISSING: f"{target} is gone"}[self.state]
 
 
@@ -115,6 +125,7 @@ class Judged(NamedTuple):
             "anchors": [
                 {"target": each.anchor.target, "state": each.state, "now": each.now}
                 | ({"inferred": True} if each.anchor.inferred else {})
+                | ({"applies_to": list(each.members)} if each.members else {})
                 for each in self.anchors
             ],
             "created": memory.created,

@@ -23,17 +23,10 @@ class Sync:
         self._project = project
         self._index = index
         self.folders = all_folders(project)
-        self._unfinished: set[Folder] = set()
-
-    @property
-    def is_behind(self) -> bool:
-        """Whether a deadline cut the last run short."""
-        return bool(self._unfinished)
 
     def everything(self, *, thorough: bool = True, deadline: float | None = None) -> None:
         """Unless `thorough`, a large folder is scanned only if its list of files changed."""
         recorded = {path: rest for path, *rest in self._index.db.execute("SELECT * FROM folders")}
-        self._unfinished.clear()
         for folder in self.folders:
             stamp, size = recorded.get(str(folder.path), ("", 0))
             current = folder.stamp()
@@ -49,7 +42,6 @@ class Sync:
                 path: new for path, new in found.items() if new == UNSETTLED or new != known.get(path)
             }
             if not self._apply(folder, changes, deadline):
-                self._unfinished.add(folder)
                 current = ""
             if current != stamp:
                 self._record(folder, current)

@@ -15,6 +15,7 @@ from memoor.memory.workspace import Workspace
 GONE = "gone"
 """In place of a fingerprint: someone confirmed that the memory holds without this code."""
 UNREADABLE = "its file does not parse"
+UNSEARCHED = "it may have moved; there was no time to look"
 
 
 def judge(ws: Workspace, memory: Memory) -> Judged:
@@ -22,10 +23,22 @@ def judge(ws: Workspace, memory: Memory) -> Judged:
 
 
 def judge_anchor(ws: Workspace, anchor: Anchor) -> AnchorState:
+    if anchor.is_pattern:
+        return _judge_pattern(ws, anchor)
     verdict = _judge_symbol(ws, anchor) if anchor.symbol else _judge_path(ws, anchor)
     if verdict.state == MISSING and GONE in anchor.fingerprints:
         return AnchorState(anchor, FRESH, None)
-    return verdict
+    return verdict._replace(detail=UNSEARCHED) if verdict.state == MISSING and ws.code_is_behind else verdict
+
+
+def _judge_pattern(ws: Workspace, anchor: Anchor) -> AnchorState:
+    from memoor.graph import patterns
+
+    code = ws.code_for_hints()
+    found = patterns.members(code, anchor.target) or patterns.members(ws.current_code(), anchor.target)
+    if not found:
+        return AnchorState(anchor, FRESH if GONE in anchor.fingerprints else MISSING, None)
+    return AnchorState(anchor, FRESH, anchor.target, members=tuple(member.target for member in found))
 
 
 def glob_matches(code: CodeIndex, glob: str) -> bool:

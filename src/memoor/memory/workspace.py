@@ -17,7 +17,6 @@ from memoor.base.files import locked, make_private_folder
 from memoor.base.places import store_home
 from memoor.base.project import Project
 from memoor.graph.index import CodeIndex
-from memoor.memory.activity import FILE_NAME as ACTIVITY_FILE
 from memoor.memory.activity import Activity
 from memoor.memory.index import FILE_NAME as INDEX_FILE
 from memoor.memory.index import MemoryIndex
@@ -26,6 +25,7 @@ from memoor.memory.sync import Sync
 
 if TYPE_CHECKING:
     from memoor.graph.history.index import History
+    from memoor.memory.watching import Watchers
 
 T = TypeVar("T")
 
@@ -43,8 +43,10 @@ class Workspace:
         self.root = project.root
         self.deadline: float | None = None
         """The `time.monotonic()` at which catching up with changed files gives way to answering."""
-        self.is_watched = False
-        """Set by a server that keeps the indexes current in the background."""
+        self.watchers: Watchers | None = None
+        """Set by a server, which then need not look at every file for each request."""
+        self.code_is_behind = False
+        """Whether the deadline cut this operation's refresh of the code index short."""
         self.wait = wait
         self._resources: dict[object, Any] = {}
         self._deferred: list[Callable[[Activity], object]] = []
@@ -97,12 +99,25 @@ class Workspace:
         """The code index, refreshed once in this operation. For answers that must not be wrong."""
         if not self._code_is_current:
             self._code_is_current = True
-            self.code.refresh(deadline=self.deadline)
+            if self.watchers:
+                self.code_is_behind = not self.watchers.code.catch_up(self.code, self.deadline)
+            else:
+                self.code_is_behind = not self.code.refresh(deadline=self.deadline).complete
         return self.code
 
     def recent_code(self) -> CodeIndex:
-        """The code index, possibly seconds behind. For hints, where a refresh is not worth its time."""
-        return self.code if self.is_watched and self.code.is_built() else self.current_code()
+        """The code index, for hints. A server leaves much catching up to its background work."""
+        if self.watchers and self.code.is_built() and not self.watchers.code.is_nearly_current():
+            return self.code
+        return self.current_code()
+
+    def code_for_hints(self) -> CodeIndex:
+        """As `recent_code`, but a hook without a server has no time to walk the checkout at all."""
+        return self.recent_code() if self.deadline is None or self.is_watched else self.code
+
+    @property
+    def is_watched(self) -> bool:
+        return self.watchers is not None
 
     def run(self, operation: Callable[[], T], *, thorough: bool = True, seconds: float | None = None) -> T:
         """Catch up with the files, then do `operation`, which must be safe to repeat.
@@ -116,7 +131,7 @@ class Workspace:
                 self.close()
         elif "index" in self.__dict__ and self._inode() != self._index_inode:
             self.close()
-        self._code_is_current = False
+        self._code_is_current = self.code_is_behind = False
         try:
             return self._persist(operation, thorough)
         except OSError as error:
@@ -166,7 +181,10 @@ class Workspace:
 
     def _persist(self, operation: Callable[[], T], thorough: bool, tries: int = 3) -> T:
         try:
-            self.sync.everything(thorough=thorough and not self.is_watched, deadline=self.deadline)
+            if self.watchers:
+                self.watchers.catch_up(self.sync, self.deadline)
+            else:
+                self.sync.everything(thorough=thorough, deadline=self.deadline)
             return operation()
         except _CACHE_FAULTS as error:
             if tries == 1:
@@ -177,13 +195,13 @@ class Workspace:
         return self._persist(operation, thorough, tries - 1)
 
     def _recover(self, error: Exception) -> None:
-        activity_is_damaged = "activity" in self.__dict__ and not database.is_sound(self.activity.db)
         self.close()
         self._in_memory, self._code_is_current = True, False
         if database.is_damage(error):
             with suppress(OSError):
-                if activity_is_damaged:
-                    database.set_aside(self.project.folder / ACTIVITY_FILE)
+                for file in self.project.folder.glob("*.db"):
+                    if not database.is_sound(file):
+                        database.set_aside(file)
                 for file in [*self.project.checkout_cache.glob("*.db"), *self.project.cache.glob("*.db")]:
                     database.delete(file)
                 self._in_memory = False

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from memoor.recall.model import Model
     from memoor.recall.vectors import MemoryVectors
 
+_EMBED_SECONDS_IN_A_QUERY = 3.0
+_EMBED_SECONDS_IN_A_SERVER = 0.03
 UNAVAILABLE = (
     "The embedding model is not available, so memories are found by their words and anchors only. "
     "`memoor index` tries to fetch it again."
@@ -40,15 +42,25 @@ class Meaning:
         """How many memories had no vector when the model was last used."""
         return self._vectors.waiting if self._vectors else 0
 
-    def vectors(self, *, retry: bool = False) -> "MemoryVectors | None":
-        """Caught up with the index, though new memories may still be waiting to be embedded."""
+    def model(self, *, retry: bool = False) -> "Model | None":
         wanted = self._ws.settings.model
         if self.loads_on_demand and (wanted != self._name or (retry and self.is_missing)):
             self.adopt(wanted, self.load(wanted, retry=retry))
-        if self._vectors is None or wanted != self._name:
+        return self._vectors.model if self._vectors and wanted == self._name else None
+
+    def vectors(self, *, retry: bool = False) -> "MemoryVectors | None":
+        """Caught up with the index, though new memories may still be waiting to be embedded."""
+        if self.model(retry=retry) is None or self._vectors is None:
             return None
         self._vectors.catch_up(self._ws.index)
         return self._vectors
+
+    def for_query(self) -> "MemoryVectors | None":
+        """As `vectors`, after a little time spent on the memories that lack one."""
+        vectors = self.vectors() if self._ws.index.size() else None
+        if vectors and vectors.waiting:
+            vectors.fill(_EMBED_SECONDS_IN_A_SERVER if self._ws.is_watched else _EMBED_SECONDS_IN_A_QUERY)
+        return vectors
 
     def load(self, name: str, *, retry: bool = False, download: bool = True) -> "Model | None":
         """Touches nothing shared, so it may run outside the caller's lock."""

@@ -43,17 +43,23 @@ def _at(ws: Workspace, mentions: list[Mention], is_paste: bool) -> Iterator[tupl
     for mention in mentions:
         certainty = 1 / math.sqrt(len(mention.targets))
         for named in map(Anchor, mention.targets):
-            for doc, at, inferred in links[named.path]:
-                strength = certainty * (_INFERRED if inferred else 1.0)
+            for link in links[named.path]:
+                doc, at, strength = link.doc, link.target, certainty * (_INFERRED if link.inferred else 1.0)
                 if at.symbol == named.symbol and (is_paste or mention.in_traceback):
                     yield (
                         doc,
-                        Naming(pasted=strength, why=f"anchored to {at.target}, which the pasted text names"),
+                        Naming(pasted=strength, why=f"{link.why}, which the pasted text names"),
                     )
                 elif at.symbol == named.symbol:
-                    yield doc, Naming(named=strength, why=f"anchored to {at.target}, which is named")
+                    yield (
+                        doc,
+                        Naming(
+                            named=strength,
+                            why=f"{link.why}, {f'which {at.symbol} follows' if link.pattern else 'which is named'}",
+                        ),
+                    )
                 elif (encloses := _encloses(at.symbol, named.symbol)) or _encloses(named.symbol, at.symbol):
-                    why = f"anchored to {at.target}, {'which encloses' if encloses else 'inside'} {mention.written}"
+                    why = f"{link.why}, {'which encloses' if encloses else 'inside'} {mention.written}"
                     yield doc, Naming(nearby=strength * (_IN_A_PASTE if is_paste else 1.0), why=why)
 
 

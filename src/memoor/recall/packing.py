@@ -84,7 +84,11 @@ def item(ws: Workspace, hit: Hit, most_tokens: int) -> str:
 
 def label(judged: Judged) -> str:
     memory = judged.memory
-    places = [each.now for each in judged.anchors if each.now and each.state not in ALARMS][:_MOST_PLACES]
+    places = [
+        f"{each.now} ({count(len(each.members), 'place')})" if each.members else each.now
+        for each in judged.anchors
+        if each.now and each.state not in ALARMS
+    ][:_MOST_PLACES]
     facts = [
         f"pinned {memory.kind}" if memory.pinned else memory.kind,
         clock.age(memory.created),

@@ -90,7 +90,7 @@ def gather(ws: Workspace, vectors: "MemoryVectors | None", query: str, depth: in
         weights[term] *= _PART_WEIGHT
     for term in weights.keys() - terms(ends) if is_paste else ():
         weights[term] *= _PASTED_WEIGHT
-    named = mentions(ws.code, query)
+    named = mentions(ws.code_for_hints(), query) if names(query) or is_paste else []
     namings = namings_of(ws, named, is_paste)
     by_words = word_scores(ws, weights)
     docs = {

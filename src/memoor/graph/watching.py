@@ -1,0 +1,94 @@
+"""Keeping the code index current in a long-lived process, without walking the checkout for each question."""
+
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+from memoor.base import git
+from memoor.base.watcher import Watcher
+from memoor.graph.index import CodeIndex
+from memoor.graph.listing import JUNK_FOLDERS
+
+_FEW_FILES = 3
+
+
+class CodeWatcher:
+    def __init__(self, root: Path, markers: Path) -> None:
+        self._root = root
+        common = git.common_folder(root)
+        # What is listed also depends on these, and git's own folder is too busy to watch.
+        self._listing_files = [common / "info" / "exclude", root / ".git" / "index"] if common else []
+        self._listing_stamps: list[int] = []
+        self._pending: set[str] | None = None
+        """Changed paths that the index has not seen; None if it must look at everything."""
+        self._lock = threading.Lock()
+        # Linux needs a watch for each folder, so ignored ones such as node_modules are left out.
+        self._watcher = Watcher(markers, self._folders, recursive=sys.platform != "linux")
+
+    def catch_up(self, code: CodeIndex, deadline: float | None = None) -> bool:
+        """Returns whether `code`, the calling thread's connection to the index, is now current."""
+        if not self._lock.acquire(timeout=-1 if deadline is None else max(deadline - time.monotonic(), 0)):
+            return False
+        try:
+            self._collect()
+            pending, self._pending = self._pending, None
+            if pending is None or not code.is_built():
+                is_current = code.refresh(deadline=deadline).complete
+            else:
+                is_current = not pending or code.update(pending, deadline)
+            self._pending = set() if is_current else None
+            return is_current
+        finally:
+            self._lock.release()
+
+    def is_nearly_current(self) -> bool:
+        """Whether catching up would be quick."""
+        if self._pending is None or not self._lock.acquire(blocking=False):
+            return False
+        try:
+            self._collect()
+            return self._pending is not None and len(self._pending) <= _FEW_FILES
+        finally:
+            self._lock.release()
+
+    def _collect(self) -> None:
+        changed = self._watcher.changes()
+        stamps = [file.stat().st_mtime_ns for file in self._listing_files if file.exists()]
+        paths = {Path(path).relative_to(self._root).as_posix() for path in changed or ()}
+        if any(path.endswith(".gitignore") for path in paths):
+            self._watcher.close()
+        if changed is None or self._pending is None or stamps != self._listing_stamps:
+            self._pending = None
+        else:
+            self._pending |= {path for path in paths if path.partition("/")[0] != ".git"}
+        self._listing_stamps = stamps
+
+    def _folders(self) -> list[str]:
+        if sys.platform != "linux":
+            return [str(self._root)]
+        found, level = [], [str(self._root)]
+        while level:
+            found += level
+            level = self._unignored([child for folder in level for child in _subfolders(folder)])
+        return found
+
+    def _unignored(self, folders: list[str]) -> list[str]:
+        if not self._listing_files:
+            return [folder for folder in folders if os.path.basename(folder) not in JUNK_FOLDERS]
+        names = b"\0".join(map(os.fsencode, folders))
+        ignored = folders and git.run(self._root, "check-ignore", "-z", "--stdin", stdin=names)
+        return sorted(set(folders).difference(os.fsdecode(ignored or b"").split("\0")))
+
+
+def _subfolders(folder: str) -> list[str]:
+    try:
+        with os.scandir(folder) as entries:
+            return [
+                entry.path
+                for entry in entries
+                if entry.is_dir(follow_symlinks=False) and entry.name != ".git"
+            ]
+    except OSError:
+        return []
