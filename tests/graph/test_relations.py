@@ -89,6 +89,17 @@ def test_signatures(relations):
     assert relations.signature(CART, "absent") is None
 
 
+def test_a_signature_is_read_from_the_file_as_it_is_now(repo, graph):
+    relations = graph({"a.ts": "// é\nconst a = 'hidden', b: B = 1;\nclass C { @d() x: X = 1 }"})
+    assert [relations.signature("a.ts", name) for name in ("a", "b", "C.x")] == [
+        "const a",
+        "const b: B",
+        "x: X",
+    ]
+    repo.write("a.ts", "export function a(n: number) {}")
+    assert relations.signature("a.ts", "a") == "function a(n: number)"
+
+
 def test_the_file_asked_about_is_current_without_a_refresh(repo, relations):
     repo.write(CART, "class Cart:\n  def add(self): verify()\ndef verify(): ...\n")
     assert relations.callees(CART, "Cart.add") == [Link(CART, "verify", 2)]

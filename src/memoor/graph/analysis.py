@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 SOUND, BROKEN, SKIPPED = range(3)
 _EMPTY = marshal.dumps({})
 
-# Name, kind, line, end line and sketch.
-Definition = tuple[str, str, int, int, str]
+# Name, kind, line, end line, sketch, and the byte offsets of its header if those are enough to read it.
+Definition = tuple[str, str, int, int, str, int | None, int | None]
 
 
 class Job(NamedTuple):
@@ -42,13 +42,17 @@ class Analysis(NamedTuple):
     labels: tuple[Label, ...] = ()
 
 
+def as_parsed(content: bytes) -> bytes:
+    """Bytes that are not UTF-8 would break a query's predicates. As escapes they stay distinct."""
+    return content.decode("utf-8", "backslashreplace").encode()
+
+
 def parse(path: str, content: bytes) -> "tuple[Outline, Fingerprinter]":
     # Imported here because a hook that finds every file unchanged must not load tree-sitter.
     from memoor.graph.fingerprints import Fingerprinter
     from memoor.graph.outline import Outline
 
-    # Bytes that are not UTF-8 would break a query's predicates. As escapes they stay distinct.
-    outline = Outline(content.decode("utf-8", "backslashreplace").encode(), language_of(path))
+    outline = Outline(as_parsed(content), language_of(path))
     return outline, Fingerprinter(outline)
 
 
@@ -69,11 +73,12 @@ def analyse(root: str, job: Job) -> Analysis:
     if outline.is_refused:
         return skipped
     sketches = fingerprinter.sketches()
-    definitions = []
+    definitions: list[Definition] = []
     for definition in outline.definitions:
-        first, last = fingerprinter.parts(definition)[0], definition.node
-        lines = first.start_point[0] + 1, last.end_point[0] + 1
-        definitions.append((definition.name, definition.kind, *lines, sketches[definition.name]))
+        parts = fingerprinter.parts(definition)
+        lines = parts[0].start_point[0] + 1, parts[-1].end_point[0] + 1
+        start, end = fingerprinter.header_span(definition, parts)
+        definitions.append((definition.name, definition.kind, *lines, sketches[definition.name], start, end))
     is_broken = outline.root.has_error or sources.has_conflict_markers(content)
     return _with_facts(
         skipped._replace(state=BROKEN if is_broken else SOUND, definitions=definitions), outline

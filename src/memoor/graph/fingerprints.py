@@ -85,20 +85,33 @@ class Fingerprinter:
         definitions = self._by_name.get(name)
         return "\n".join(map(self._source, definitions)) + "\n" if definitions else None
 
-    def signature(self, name: str) -> str | None:
-        """The first definition of `name` up to its body or value, on one line and without comments."""
+    def header(self, name: str) -> bytes | None:
+        """The first definition of `name` up to its body or value, without comments and decorators."""
         if name not in self._by_name:
             return None
         definition = self._by_name[name][0]
-        inside = definition.body or definition.value
-        end = inside.start_byte if inside else definition.end
-        start = max(
-            [definition.node.start_byte, *(decorator.end_byte for decorator in definition.decorators)]
+        spans = self._header_spans(definition, self.parts(definition))
+        return b" ".join(self._code[start:end] for start, end in spans)
+
+    def header_span(self, definition: Scope, parts: list[Node]) -> Span | tuple[None, None]:
+        """Where the header can be read from the file without parsing, unless it has comments or gaps."""
+        spans = self._header_spans(definition, parts)
+        start, end = spans[0][0], spans[-1][1]
+        has_gap = len(spans) > 1 and self._code[spans[-2][1] : spans[-1][0]].strip()
+        return (
+            (None, None)
+            if has_gap or self._code[start:end] != self._outline.source[start:end]
+            else (start, end)
         )
-        shared = [part for part in self.parts(definition)[:-1] if part not in definition.decorators]
-        code = b" ".join([*map(tokens.text, shared), self._code[start:end]]).decode("utf-8", "replace")
-        line = re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", " ".join(code.split()))
-        return line.removesuffix("=>").rstrip(" :=;")
+
+    def _header_spans(self, definition: Scope, parts: list[Node]) -> list[Span]:
+        inside, start = definition.body or definition.value, definition.node.start_byte
+        if definition.decorators:
+            start = max(start, definition.decorators[-1].end_byte)
+        shared = (
+            [part.byte_range for part in parts[:-1] if part not in definition.decorators] if parts[1:] else []
+        )
+        return [*shared, (start, inside.start_byte if inside else definition.end)]
 
     def parts(self, definition: Scope) -> list[Node]:
         """The nodes that make up a definition: decorators, shared keywords, and its own."""

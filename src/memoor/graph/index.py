@@ -128,7 +128,7 @@ class CodeIndex:
         if current is None:
             return []
         if current.definitions is not None:
-            return [Symbol(path, *definition) for definition in current.definitions]
+            return [Symbol(path, *definition[:5]) for definition in current.definitions]
         rows = self.db.execute(f"{_DEFINITIONS} WHERE path = ? ORDER BY place", (path,))
         return list(map(Symbol._make, rows))
 
@@ -212,7 +212,7 @@ class CodeIndex:
                 yield stored
             elif current:
                 now = next((row for row in current.definitions or () if row[0] == stored.name), None)
-                yield from [Symbol(stored.path, *now)] if now else ()
+                yield from [Symbol(stored.path, *now[:5])] if now else ()
 
     def _fingerprinter(self, path: str, content: bytes) -> "Fingerprinter":
         if self._last_parsed is None or self._last_parsed[:2] != (path, content):

@@ -4,6 +4,7 @@ Answers are as of the index's last `refresh` or `update`, except that the file a
 Every edge is proved by the code. A call that cannot be resolved is left out.
 """
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from memoor.graph import manifests, sources, store, tables
-from memoor.graph.analysis import parse
+from memoor.graph.analysis import as_parsed, parse
 from memoor.graph.conventions import is_test_file
 from memoor.graph.index import CodeIndex
 from memoor.graph.refresh import Refresh
@@ -85,7 +86,18 @@ class Relations:
     def signature(self, path: str, name: str) -> str | None:
         """The definition up to its body, on one line. A constant's value is left out."""
         content = sources.read(self._index.root, path) if is_source(path) else None
-        return None if content is None else parse(path, content)[1].signature(name)
+        if content is None:
+            return None
+        start, end = self._db.execute(
+            "SELECT header_start, header_end FROM files JOIN symbols ON files.id = file"
+            " WHERE path = ? AND digest = ? AND name = ? AND nth = 0",
+            (path, sources.digest(content), name),
+        ).fetchone() or (None, None)
+        header = parse(path, content)[1].header(name) if start is None else as_parsed(content)[start:end]
+        if header is None:
+            return None
+        line = re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", " ".join(header.decode("utf-8", "replace").split()))
+        return line.removesuffix("=>").rstrip(" :=;")
 
     def callers(self, path: str, name: str) -> list[Link]:
         """One link for each call.

@@ -16,7 +16,7 @@ from memoor.graph import tables
 from memoor.graph.analysis import Analysis, Definition
 
 # Raise this with any change to the tables, a query file or the way that names resolve.
-_FORMAT = 4
+_FORMAT = 5
 _ABANDONED_SECONDS = 7 * 24 * 3600
 
 SCHEMA = """
@@ -44,6 +44,8 @@ CREATE TABLE IF NOT EXISTS symbols (
     line INTEGER NOT NULL,
     end_line INTEGER NOT NULL,
     sketch TEXT NOT NULL,
+    header_start INTEGER,
+    header_end INTEGER,
     fingerprint TEXT,
     trivial INTEGER
 );
@@ -170,7 +172,7 @@ def _save_symbols(db: sqlite3.Connection, file: int, definitions: list[Definitio
     for place, (name, *rest) in enumerate(definitions):
         nth = seen[name] = seen.get(name, -1) + 1
         rows.append((ids.pop(name, None), file, name, nth, place, name.rpartition(".")[2], *rest))
-    db.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)", rows)
+    db.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)", rows)
 
 
 def _save_facts(db: sqlite3.Connection, file: int, analysis: Analysis) -> None:
