@@ -1,6 +1,6 @@
 """What git's history says about the files and symbols of one checkout.
 
-It covers HEAD's latest `store.MAX_COMMITS` commits other than merges, as of the last `update`. Files are
+It covers HEAD's latest `store.MAX_COMMITS` commits, less the merges, as of the last `update`. Files are
 followed through renames. Bots' commits, bulk commits and renames without edits are listed, but are left
 out of every count. Submodules are not entered.
 """
@@ -144,16 +144,15 @@ class History:
         return list(map(store.commit_from, rows))
 
     def commits(self, since: str | None = None) -> Iterator[FullCommit]:
-        """Newest first. With the hash `since`, those that come before it; all, if it is no longer there."""
-        places = self._db.execute(
-            "SELECT id FROM lineage WHERE place < coalesce("
-            " (SELECT place FROM commits JOIN lineage USING (id) WHERE hash = ?), place + 1) ORDER BY place",
-            (since,),
-        ).fetchall()
+        """Newest first. With the hash `since`, only those that it does not contain, if git still has it."""
+        from memoor.graph.history import reading
+
+        new = reading.since(self._root, since, self._most_commits) if since else None
+        listed = self._db.execute("SELECT id, hash FROM lineage JOIN commits USING (id) ORDER BY place")
         query = f"SELECT {store.COMMIT_COLUMNS}, body FROM lineage JOIN commits USING (id) WHERE id = ?"
-        for (commit,) in places:
-            for *row, body in self._db.execute(query, (commit,)).fetchall():
-                files = tuple(change.path for change in file_changes(self._db, commit))
+        for number in [number for number, commit in listed if new is None or commit in new]:
+            for *row, body in self._db.execute(query, (number,)).fetchall():
+                files = tuple(change.path for change in file_changes(self._db, number))
                 yield FullCommit(*store.commit_from(row), body, files)
 
     def changed_symbols(self, commit: str) -> list[ChangedSymbol]:

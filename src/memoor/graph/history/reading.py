@@ -1,9 +1,11 @@
 """Reading commits and old contents from git, as streams that end at a deadline."""
 
+import heapq
 import os
 import subprocess
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,10 +39,20 @@ def is_late(deadline: float | None) -> bool:
 
 
 def ancestors(root: Path, most: int, deadline: float | None) -> dict[str, str]:
-    """The authors of HEAD's latest commits other than merges, by hash, newest first."""
-    options = ("--no-merges", f"--max-count={most}", "--format=%H %aN", "--ignore-missing", "HEAD", "--")
-    entries = (_text(field).partition(" ") for field in _fields(root, [*_LOG, *options], b"", deadline))
-    return {commit: author for commit, _, author in entries}
+    """The authors of the commits other than merges among HEAD's latest, by hash, newest first."""
+    options = (f"--max-count={most}", "--format=%H %P%n%aN", "--ignore-missing", "HEAD", "--")
+    parents, authors = {}, {}
+    for field in _fields(root, [*_LOG, *options], b"", deadline):
+        hashes, _, author = _text(field).partition("\n")
+        commit, *its_parents = hashes.split()
+        parents[commit], authors[commit] = its_parents, author
+    return {commit: authors[commit] for commit in _children_first(parents) if len(parents[commit]) < 2}
+
+
+def since(root: Path, commit: str, most: int) -> set[str] | None:
+    """The latest commits of HEAD that `commit` does not contain. None if git does not know it."""
+    listed = git.run(root, "rev-list", f"--max-count={most}", "HEAD", f"^{commit}", "--")
+    return None if listed is None else set(_text(listed).split())
 
 
 def committed_files(root: Path, commit: str, deadline: float | None) -> set[str]:
@@ -94,6 +106,20 @@ def blobs(root: Path) -> Iterator[Blobs]:
     with _running(root, ["cat-file", "--batch"], None) as process:
         assert process.stdin and process.stdout
         yield Blobs(process.stdin, process.stdout)
+
+
+def _children_first(parents: dict[str, list[str]]) -> Iterator[str]:
+    """Git's order by date, mended where dates are equal or wrong. Git would walk all of history to do that."""
+    places = {commit: place for place, commit in enumerate(parents)}
+    children = Counter(parent for own in parents.values() for parent in own)
+    ready = [(place, commit) for commit, place in places.items() if not children[commit]]
+    while ready:
+        _, commit = heapq.heappop(ready)
+        yield commit
+        for parent in parents[commit]:
+            children[parent] -= 1
+            if parent in places and not children[parent]:
+                heapq.heappush(ready, (places[parent], parent))
 
 
 def _text(field: bytes) -> str:

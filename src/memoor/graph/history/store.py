@@ -5,6 +5,7 @@ are called today, depends on HEAD: that is the view, which is made anew whenever
 """
 
 import sqlite3
+import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -98,6 +99,8 @@ def make_view(db: sqlite3.Connection, authors: dict[str, str], present: set[str]
     """`authors` is by hash, newest first; `present` are the files at HEAD. No `stamp` means unfinished."""
     from memoor.graph.history.messages import author_name, is_bot
 
+    if mark(db, "head") is None:  # they may have ended at commits that had not been read yet
+        db.execute("DELETE FROM trails")
     for table in ("lineage", "touches", "files", "marks"):
         db.execute(f"DELETE FROM {table}")
     names = {written: author_name(written) for written in set(authors.values())}
@@ -124,9 +127,9 @@ def make_view(db: sqlite3.Connection, authors: dict[str, str], present: set[str]
 
 def _touches(db: sqlite3.Connection, present: set[str]) -> dict[str, list[_Touch]]:
     """By the latest name of each file."""
-    # Ages count from the newest commits; the earliest of a few, because one may carry a wrong date.
-    newest = "SELECT min(seconds) FROM lineage JOIN commits USING (id) WHERE place < 3"
-    now = db.execute(newest).fetchone()[0] or 0
+    # Ages count from the newest commit whose date is not in the future, so a project at rest keeps its weights.
+    newest = "SELECT max(seconds) FROM lineage JOIN commits USING (id) WHERE seconds <= ?"
+    now = db.execute(newest, (time.time(),)).fetchone()[0] or 0
     rows = db.execute(
         "SELECT place, id, path, old_path, seconds, NOT is_bot AND size <= ? AND blob != old_blob"
         " FROM lineage JOIN commits USING (id) JOIN changes USING (id) ORDER BY place",

@@ -62,18 +62,18 @@ class Trails:
         from memoor.graph.history import reading
         from memoor.graph.history.versions import Comparer
 
-        try:
-            with reading.blobs(self._root) as blobs:
-                comparer = Comparer(blobs)
-                while not self.has(limit):
-                    self._step(comparer)
-                    if reading.is_late(deadline):
-                        break
-        except reading.UnreadableError:
-            self.trail.ended = True
+        is_readable = False
+        with suppress(reading.UnreadableError), reading.blobs(self._root) as blobs:
+            comparer = Comparer(blobs)
+            self._step(comparer)
+            while not (self.has(limit) or reading.is_late(deadline)):
+                self._step(comparer)
+            is_readable = True
         with suppress(sqlite3.OperationalError):
             row = (*self._key, self._version, json.dumps(astuple(self.trail)))
             self._db.execute("INSERT OR REPLACE INTO trails VALUES (?, ?, ?, ?)", row)
+        # This is all there is for now, but git may yet get the contents that it lacks.
+        self.trail.ended |= not is_readable
 
     def _step(self, comparer: "Comparer") -> None:
         trail = self.trail
