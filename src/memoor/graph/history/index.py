@@ -122,7 +122,7 @@ class History:
         if not terms:
             return {}
         rows = self._db.execute(
-            "WITH matches AS MATERIALIZED (SELECT id, -bm25(words, ?, 1) AS score, size FROM words"
+            "WITH matches AS (SELECT id, -bm25(words, ?, 1) AS score, size FROM words"
             " JOIN lineage ON id = words.rowid JOIN commits USING (id)"
             " WHERE words MATCH ? AND size <= ? AND NOT is_bot ORDER BY score DESC LIMIT ?)"
             " SELECT file, score, size FROM matches JOIN touches USING (id) WHERE weight > 0",

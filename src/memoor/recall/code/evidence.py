@@ -1,6 +1,7 @@
 """How well files, and then their parts, match the words of a query."""
 
-from itertools import pairwise
+import math
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from memoor.recall.model import Vectors  # isort: skip (it configures NumPy)
@@ -12,23 +13,25 @@ from memoor.recall.code import documents
 from memoor.recall.code.documents import Document, Integers, hash_term
 from memoor.recall.code.word_index import Files, WordIndex
 
-_MOST_TERMS = 32
+_MOST_TERMS = 48
 # What follows a query's first line explains it, and matters less.
 _LATER_LINES = 0.4
+# Scores are relative to the best file's, unless even that earns less than this share of the terms' weight.
+_LEAST_BEST_SHARE = 0.25
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.75
 _USUAL_PART_LENGTH = 80
 
 
 class Query(NamedTuple):
-    """The hashed terms that occur in the index. Their weights, by rarity, add up to 1."""
+    """The hashed terms that occur in the index, in order, and their weights."""
 
     terms: Integers
     weights: Vectors
 
 
 class FileMatches(NamedTuple):
-    """By file id, each from 0 to 1."""
+    """By file id. The best file's text scores 1, and the rest is on that scale."""
 
     text: Vectors
     names: Vectors
@@ -37,7 +40,7 @@ class FileMatches(NamedTuple):
 
 
 class PartMatches(NamedTuple):
-    """For the parts of some files, one file after the other, each from 0 to 1."""
+    """For the parts of some files, one file after the other, on the scale of `FileMatches`."""
 
     text: Vectors
     name: Vectors
@@ -46,38 +49,38 @@ class PartMatches(NamedTuple):
 
 
 def emphases(query: str) -> dict[str, float]:
+    """The query's terms, each with how much it matters, those that matter most first."""
     first, _, rest = query.strip().partition("\n")
-    found = dict.fromkeys(terms(first), 1.0)
     # "session store" should find `SessionStore`, whose parts also make one term together.
-    for pair in pairwise(first.split()):
-        if all(map(str.isalpha, pair)):
-            found.setdefault(terms("_".join(pair))[-1], 1.0) if terms("_".join(pair)) else None
-    return dict.fromkeys(terms(rest), _LATER_LINES) | found
+    pairs = ["_".join(pair) for pair in pairwise(first.split()) if all(map(str.isalpha, pair))]
+    found = dict.fromkeys(terms(" ".join([first, *pairs])), 1.0)
+    found |= {term: _LATER_LINES for term in terms(rest) if term not in found}
+    return dict(islice(found.items(), _MOST_TERMS))
 
 
-def match_files(index: WordIndex, files: Files, query: str) -> tuple[Query, FileMatches]:
-    scores = np.zeros((4, len(files.paths)), np.float32)
+def match_files(index: WordIndex, files: Files, wanted: dict[str, float]) -> tuple[Query, FileMatches]:
+    """`wanted` are the query's `emphases`."""
+    scores = np.zeros((len(FileMatches._fields), len(files.paths)), np.float32)
+    text, names, basename, folder = scores
     damping = _damping(files.lengths / max(files.lengths.sum() / max(len(files.ids), 1), 1))
     weights: dict[int, float] = {}
-    for term, emphasis in sorted(emphases(query).items(), key=lambda item: -item[1]):
+    for term, emphasis in wanted.items():
         ids, counts = index.postings(hash_term(term))
         known = ids < len(files.paths)  # another process may have added a file just now
         ids, counts = ids[known], counts[known]
         if len(ids) == 0:
             continue
-        weight = emphasis * float(np.log(1 + (max(len(files.ids) - len(ids), 0) + 0.5) / (len(ids) + 0.5)))
+        rarity = math.log(1 + (max(len(files.ids) - len(ids), 0) + 0.5) / (len(ids) + 0.5))
+        weight = weights[hash_term(term)] = emphasis * rarity
         in_text, in_names = counts & documents.MOST_COUNT, counts >> documents.NAMES_SHIFT
-        scores[0, ids] += weight * in_text / (in_text + damping[ids])
-        scores[1, ids] += weight * in_names / (in_names + damping[ids] / 2)
-        scores[2, ids] += weight * (counts & documents.IN_BASENAME > 0)
-        scores[3, ids] += weight * (counts & documents.IN_FOLDER > 0)
-        weights[hash_term(term)] = weight
-        if len(weights) == _MOST_TERMS:
-            break
-    whole = sum(weights.values()) or 1.0
+        text[ids] += weight * in_text / (in_text + damping[ids])
+        names[ids] += weight * in_names / (in_names + damping[ids] / 2)
+        basename[ids] += weight * (counts & documents.IN_BASENAME > 0)
+        folder[ids] += weight * (counts & documents.IN_FOLDER > 0)
+    best = float(max(text.max(initial=0), _LEAST_BEST_SHARE * sum(weights.values()))) or 1.0
     hashed = sorted(weights)
-    shares = np.array([weights[term] / whole for term in hashed], np.float32)
-    return Query(np.array(hashed, np.int64), shares), FileMatches(*scores / whole)
+    shares = np.array([weights[term] / best for term in hashed], np.float32)
+    return Query(np.array(hashed, np.int64), shares), FileMatches(*scores / best)
 
 
 def match_parts(query: Query, found: list[Document]) -> PartMatches:

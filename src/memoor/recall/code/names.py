@@ -1,9 +1,9 @@
 """Finding code by its name, from the code index alone."""
 
+import heapq
 import json
 import math
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from memoor.base.words import terms
@@ -12,7 +12,7 @@ from memoor.graph.index import CodeIndex
 
 EXACT, OTHER_CASE, START, INSIDE = range(4)
 
-_ONE_NAME = re.compile(r"[\w$./:#@-]{1,300}")
+_ONE_NAME = re.compile(r"(?=.*[^\W_])[\w$./:#@-]{1,300}")
 _CODE_SHAPED = re.compile(
     r"`([\w.]+)|\b(\w+)\(|\b(\w*(?:[^\W_]_\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]|\w\.\w)[\w.]*)"
 )
@@ -79,20 +79,20 @@ def resembling(code: CodeIndex, query: str) -> dict[Place, float]:
     For files that the word index has not reached.
     """
     wanted = sorted(set(terms(query)), key=lambda term: (-len(term), term))[:_MOST_SCANNED_TERMS]
-    scores: Counter[Place] = Counter()
-    whole = 0.0
+    rarities: dict[str, float] = {}
+    scores: dict[Place, float] = {}
     for term in wanted:
         # A stem may end in a letter that its word lacks, as "queri" does.
         stem = term.removesuffix("i") if len(term) > _SHORTEST_PART else term
         places = list(map(Place._make, code.db.execute(_CONTAINING, (_like(stem, "%{}%"),))))
-        rarity = 1 / math.log(2 + len(places)) if places else 0.0
-        whole += rarity
-        for place in places:
-            scores[place] += rarity  # type: ignore[assignment]
+        rarities[stem] = 1 / math.log(2 + len(places)) if places else 0.0
+        scores |= {place: scores.get(place, 0.0) + rarities[stem] for place in places}
     found = {}
-    for place, score in scores.most_common(_MOST_MATCHES):
-        around = f"{place.path} {place.name.rpartition('.')[0]}".lower()
-        found[place] = score / whole + sum(term in around for term in wanted) / len(wanted) / 2
+    for place in heapq.nlargest(_MOST_MATCHES, scores, key=scores.__getitem__):
+        outer, _, leaf = place.name.lower().rpartition(".")
+        around = f"{place.path.lower()} {outer}"
+        nearby = sum(rarity for stem, rarity in rarities.items() if stem in around and stem not in leaf)
+        found[place] = (scores[place] + nearby / 2) / sum(rarities.values())
     return found
 
 

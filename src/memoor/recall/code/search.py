@@ -65,7 +65,7 @@ class CodeSearch:
     def fill(
         self, model: Model, model_name: str, seconds: float | None = None, progress: Progress | None = None
     ) -> int:
-        """Catch up, then embed for about `seconds`, and return how many files or texts are still waiting.
+        """Catch up, then embed for about `seconds`, and return how many files or texts are left to do.
 
         A step of some tens of milliseconds wastes little, so a server can repeat one until it gives 0.
         """
@@ -122,20 +122,13 @@ class CodeSearch:
         ]
 
     def _by_name(self, query: str, ranked: list[Ranked]) -> list[Ranked]:
-        """Whole names before partial ones, and source before tests. Each scores above all of `ranked`."""
+        """Whole names before partial ones, source before tests, outer before inner. All outscore `ranked`."""
         scores = {each.place: each.score for each in ranked}
         closeness = names.matching(self._code, query)
 
-        def order(place: Place) -> tuple[bool, bool, int, float, int, Place]:
-            is_partial = closeness[place] >= names.START
-            return (
-                is_partial,
-                is_test_file(place.path),
-                closeness[place],
-                -scores.get(place, 0),
-                len(place.name),
-                place,
-            )
+        def order(place: Place) -> tuple[object, ...]:
+            standing = closeness[place] >= names.START, is_test_file(place.path), closeness[place]
+            return *standing, place.name.count("."), -scores.get(place, 0), len(place.name), place
 
         top = max(scores.values(), default=0.0)
         return [

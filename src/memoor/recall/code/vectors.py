@@ -21,7 +21,7 @@ from memoor.recall.code import descriptions, documents
 from memoor.recall.code.documents import Integers
 from memoor.recall.code.word_index import Files
 
-# With the default model these take 15 MB. Files come first, then the symbols of as many files as fit.
+# With the default model these take 15 MB. What does not fit is found by its words.
 MAX_VECTORS = 40_000
 
 _SCHEMA = (
@@ -82,29 +82,26 @@ class CodeVectors:
     def fill(
         self, files: Files, code: CodeIndex, model: Model, deadline: float | None, progress: Progress | None
     ) -> int:
-        """Embeds one text at least. Returns how many are still waiting."""
-        total = self.waiting(files)
+        """Embeds one text at least. Returns how many are left for another call."""
+        total, is_late = self.waiting(files), False
         batch: dict[int, Vectors] = {}
         for key, text in self._missing_texts(files, code) if total else ():
             if key not in batch:
                 batch[key] = model.embed(scrub(text).text)
-            if deadline is not None and time.monotonic() >= deadline:
+            if is_late := deadline is not None and time.monotonic() >= deadline:
                 break
             if len(batch) == _VECTORS_PER_COMMIT:
                 self._keep(batch)
                 if progress:
                     progress(total - self.waiting(files), total)
         self._keep(batch)
-        left = self.waiting(files)
         if progress and total:
-            progress(total - left, total)
-        return left
+            progress(total - self.waiting(files), total)
+        # Texts that were not found belong to a file that is gone, and calling again would not help.
+        return self.waiting(files) if is_late else 0
 
     def _missing_texts(self, files: Files, code: CodeIndex) -> Iterator[tuple[int, str]]:
-        """The source's files, then its symbols, then the tests' files."""
-        is_file = _is_first(files.owners)
-        is_test = files.is_test[files.owners] > 0
-        for group in (is_file & ~is_test, ~is_file, is_test):
+        for group in _by_priority(files):
             missing = group & self._lacks(files.keys)
             for file in np.unique(files.owners[missing]).tolist():
                 self._catch_up(files)  # another process may be filling too
@@ -141,7 +138,7 @@ class CodeVectors:
 
     def _rearrange(self, files: Files) -> Integers:
         """Keep what is still wanted, and return the keys that are new."""
-        wanted = np.unique(files.keys[np.argsort(~_is_first(files.owners), kind="stable")[:MAX_VECTORS]])
+        wanted = np.unique(np.concatenate([files.keys[group] for group in _by_priority(files)])[:MAX_VECTORS])
         rows, found = _locate(self._keys, wanted)
         if len(self._keys) == 0:
             self._has, self._matrix = found.copy(), np.empty((len(wanted), 0), np.int8)
@@ -161,9 +158,11 @@ class CodeVectors:
                 self._matrix[rows[found]] = vectors[found]
 
 
-def _is_first(owners: Integers) -> np.ndarray:
-    """Which keys are those of files themselves."""
-    return np.asarray(np.diff(owners, prepend=-1) != 0)
+def _by_priority(files: Files) -> tuple[np.ndarray, ...]:
+    """Masks over the keys: the source's files, its symbols, and then tests and accessories."""
+    is_file = np.diff(files.owners, prepend=-1) != 0
+    is_main = (files.is_test | files.is_accessory)[files.owners] == 0
+    return is_main & is_file, is_main & ~is_file, ~is_main
 
 
 def _locate(known: Integers, keys: Integers) -> tuple[Integers, np.ndarray]:

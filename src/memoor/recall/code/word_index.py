@@ -1,6 +1,7 @@
 """Which source files hold which terms. It follows the code index, file by file."""
 
 import json
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -22,11 +23,11 @@ from memoor.graph.refresh import Progress
 from memoor.recall.code.documents import Document, Hasher, Integers
 
 # Raise this with any change to the tables, the terms or the descriptions.
-_FORMAT = 1
+_FORMAT = 2
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, digest TEXT NOT NULL,
-    length INTEGER NOT NULL, is_test INTEGER NOT NULL, keys BLOB NOT NULL
+    length INTEGER NOT NULL, is_test INTEGER NOT NULL, is_accessory INTEGER NOT NULL, keys BLOB NOT NULL
 );
 CREATE TABLE IF NOT EXISTS parts (file INTEGER PRIMARY KEY, names TEXT NOT NULL, sizes BLOB, mentions BLOB);
 CREATE TABLE IF NOT EXISTS postings (
@@ -35,6 +36,7 @@ CREATE TABLE IF NOT EXISTS postings (
 """
 _MENTIONS_PER_COMMIT = 60_000
 _COUNT_BITS = 24
+_ACCESSORY = re.compile(r"(^|/)(docs?|examples?|samples?|_?vendor(ed)?|third[_-]party)/")
 
 
 class Files(NamedTuple):
@@ -44,6 +46,8 @@ class Files(NamedTuple):
     ids: dict[str, int]
     lengths: Integers
     is_test: Integers
+    is_accessory: Integers
+    """Whether it belongs to documentation, an example or a copied library."""
     keys: Integers
     """Of every part that has a description, file by file."""
     owners: Integers
@@ -105,33 +109,37 @@ class WordIndex:
         packed = np.fromstring(self._db.execute(query, (term,)).fetchone()[0] or "", np.int64, sep=",")
         return packed >> _COUNT_BITS, packed & (1 << _COUNT_BITS) - 1
 
-    def documents(self, ids: list[int]) -> Iterator[tuple[int, Document]]:
+    def documents(self, ids: list[int]) -> dict[int, Document]:
+        """In order of path, so that ties do not depend on the order of indexing."""
         rows = self._db.execute(
             "SELECT id, path, digest, names, sizes, keys, mentions FROM files JOIN parts ON file = id"
             " WHERE id IN (SELECT value FROM json_each(?))",
             (json.dumps(ids),),
         )
-        for file, path, digest, names, *blobs in rows:
+        found = {}
+        for file, path, digest, names, *blobs in sorted(rows, key=lambda row: row[1]):
             sizes, keys, mentions = (np.frombuffer(blob, np.int64) for blob in blobs)
-            yield file, Document(path, digest, names.split("\0"), sizes.reshape(-1, 2), keys, mentions)
+            found[file] = Document(path, digest, names.split("\0"), sizes.reshape(-1, 2), keys, mentions)
+        return found
 
     def _version(self) -> tuple[int, int]:
         """Changes with a write by another connection, and with one by this."""
         return self._db.execute("PRAGMA data_version").fetchone()[0], self._db.total_changes
 
     def _load_files(self) -> Files:
-        rows = self._db.execute("SELECT id, path, length, is_test, keys FROM files ORDER BY id").fetchall()
-        ids = np.array([row[0] for row in rows], np.int64)
-        paths = [""] * (rows[-1][0] + 1 if rows else 0)
+        query = "SELECT id, length, is_test, is_accessory, path, keys FROM files ORDER BY id"
+        rows = self._db.execute(query).fetchall()
+        numbers = np.array([row[:4] for row in rows], np.int64).reshape(-1, 4)
+        by_id = np.zeros((numbers[:, 0].max(initial=0) + 1, 4), np.int64)
+        by_id[numbers[:, 0]] = numbers
+        paths = [""] * len(by_id)
         for row in rows:
-            paths[row[0]] = row[1]
-        lengths, is_test = np.zeros((2, len(paths)), np.int64)
-        lengths[ids], is_test[ids] = [row[2] for row in rows], [row[3] for row in rows]
-        keys = np.frombuffer(b"".join(row[4] for row in rows), np.int64)
-        owners = np.repeat(ids, [len(row[4]) // keys.itemsize for row in rows])
-        return Files(
-            paths, {row[1]: row[0] for row in rows}, lengths, is_test, keys[keys != 0], owners[keys != 0]
-        )
+            paths[row[0]] = row[4]
+        keys = np.frombuffer(b"".join(row[5] for row in rows), np.int64)
+        owners = np.repeat(numbers[:, 0], [len(row[5]) // keys.itemsize for row in rows])
+        _, lengths, is_test, is_accessory = by_id.T
+        ids = {row[4]: row[0] for row in rows}
+        return Files(paths, ids, lengths, is_test, is_accessory, keys[keys != 0], owners[keys != 0])
 
     def _batches(self, paths: list[str], deadline: float | None) -> Iterator[list[Document]]:
         hasher = Hasher()
@@ -151,14 +159,10 @@ class WordIndex:
     def _save(self, batch: list[Document]) -> None:
         with transaction(self._db):
             for each in batch:
-                summary = (
-                    each.digest,
-                    int(each.sizes[:, 0].sum()),
-                    is_test_file(each.path),
-                    each.keys.tobytes(),
-                )
+                kinds = is_test_file(each.path), bool(_ACCESSORY.search(each.path))
+                summary = each.digest, int(each.sizes[:, 0].sum()), *kinds, each.keys.tobytes()
                 row = (self._remove(each.path), each.path, *summary)
-                file = self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid
+                file = self._db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row).lastrowid
                 parts = (file, "\0".join(each.names), each.sizes.tobytes(), each.mentions.tobytes())
                 self._db.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", parts)
                 terms, counts = documents.postings(each.mentions)
