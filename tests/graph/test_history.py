@@ -1,5 +1,7 @@
 import os
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -221,6 +223,17 @@ def test_without_git_the_history_stays_as_it_was_and_says_so(repo, opened, monke
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "")
         assert history.update() == (1, 0, False)
+
+    assert history.update() == (2, 1, True)
+
+
+def test_a_locked_history_answers_as_it_was(repo, opened, tmp_path):
+    edit(repo, "a.py", message="One")
+    history = opened(repo.root, wait=0)
+    edit(repo, "a.py", message="Two")
+    with closing(sqlite3.connect(next((tmp_path / "cache").rglob("*.db")))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert (history.update(), subjects(history)) == ((1, 0, False), ["One"])
 
     assert history.update() == (2, 1, True)
 

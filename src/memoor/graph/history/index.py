@@ -6,6 +6,7 @@ out of every count. Submodules are not entered.
 """
 
 import json
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -69,13 +70,17 @@ class History:
         """Catch up with HEAD, calling `progress(done, total)` as commits are read.
 
         After `deadline`, a `time.monotonic()` value, it reads no more and makes do with the newest commits.
+        Putting those in order can take another tenth of a second or two.
         """
         read, complete = 0, True
         if not self.is_current():
             from memoor.graph.history.updating import Update
 
             run = Update(self._db, self._root, progress, deadline)
-            complete = run.run(self._head, self._head.stamp(), self._most_commits)
+            complete = False
+            # With the database locked or full, what is stored is the best answer there is.
+            with suppress(sqlite3.OperationalError):
+                complete = run.run(self._head, self._head.stamp(), self._most_commits)
             read = run.read
         return Coverage(self._db.execute("SELECT count(*) FROM lineage").fetchone()[0], read, complete)
 
