@@ -7,6 +7,7 @@ than merges, reverts and bots', that modify one to five source files outside the
 three words or more. A miss is a case in which none of those files is among the first five files found.
 
 "BM25" ranks the text of all source files. "BM25, helped" also reads paths, and never lists a test.
+The last row is the strictest: five results, of which several may be symbols of one file.
 """
 
 import argparse
@@ -96,7 +97,10 @@ def replay(
 ) -> Iterator[tuple[Case, CodeIndex, CodeSearch, History]]:
     """Each case, with everything brought to the commit before it."""
     root, cache = scratch / "checkout", scratch / "cache"
-    subprocess.run(["git", "clone", "-q", "--shared", "--", repository, root], check=True)
+    subprocess.run(
+        ["git", "-c", "advice.detachedHead=false", "clone", "-q", "--shared", "--", repository, root],
+        check=True,
+    )
     code = CodeIndex(root, cache)
     with (
         closing(code),
@@ -135,6 +139,8 @@ def measure(repository: Path, scratch: Path, count: int, model: Model | None, mo
             hits = search.search(case.message, HITS_ASKED_FOR, its_model, model_name, its_history)
             seconds[recipe].append(time.process_time() - start)
             found[recipe] = list(dict.fromkeys(hit.target.partition("::")[0] for hit in hits))
+        first = search.search(case.message, TOP_FILES, model, model_name, history)
+        found["as `search --limit 5`"] = [hit.target.partition("::")[0] for hit in first]
         for recipe, paths in found.items():
             missed[recipe].append(case.changed.isdisjoint(paths[:TOP_FILES]))
     print(f"{repository.name}: {len(missed['BM25'])} commits")

@@ -1,6 +1,7 @@
 """The memory loop in the real Claude Code client, judged by what the model receives."""
 
 import os
+import sys
 
 import pytest
 
@@ -89,6 +90,36 @@ def test_a_decision_is_saved_delivered_followed_and_marked_when_stale(repo, clau
     after = session("Look at the storage module", read(moved)).text(1)
     assert "Sessions use Redis." in after
     assert DECISION not in after
+
+
+def test_a_fix_is_learnt_and_told_when_its_error_returns(repo, claude):
+    def bash(command):
+        return tool("Bash", command=command)
+
+    broken = "LIMITS = {'daily': 5}\n\ndef limit():\n    return LIMITS['weekly']\n\nprint(limit())\n"
+    script, run = repo.write("quota.py", broken), bash(f"{sys.executable} quota.py")
+    mend = tool(
+        "Edit", file_path=str(script), old_string="{'daily': 5}", new_string="{'daily': 5, 'weekly': 20}"
+    )
+    steps = [run, tool("Read", file_path=str(script)), mend, run, say("Fixed.")]
+    assert "memoor:" not in claude.run("Fix the quota script", cwd=repo.root, script=steps).news(1)
+
+    script.write_text(f"import os\n\n\n{broken}")
+    other = bash(f"{sys.executable} -c \"import os; os.environ['NO_SUCH_NAME']\"")
+    later = claude.run("Run it", cwd=repo.root, script=[other, run, say("I see.")])
+    assert "KeyError" in later.news(1)
+    assert "memoor:" not in later.news(1)
+    assert "this has happened before" in later.news(2)
+    assert "'weekly': 20" in later.news(2)
+
+
+def test_a_guard_refuses_a_command(repo, claude):
+    repo.run(
+        "remember", "The marker file is made by the release job alone.", "--forbid-command", "touch marker"
+    )
+    session = claude.run("Go", cwd=repo.root, script=[tool("Bash", command="touch marker"), say("Refused.")])
+    assert "release job alone" in session.news(1)
+    assert not (repo.root / "marker").exists()
 
 
 def test_the_brief_opens_a_session(repo, claude):

@@ -9,6 +9,7 @@ from pathlib import Path
 from memoor.api.memories import Memoor
 from memoor.assist import failures
 from memoor.assist.activation import is_active
+from memoor.assist.recording import PROBE
 from memoor.base.errors import MemoorError
 from memoor.base.settings import NO_MODEL
 from memoor.base.words import count
@@ -57,7 +58,7 @@ def _round_trip(memoor: Memoor) -> Iterator[Finding]:
     words = " ".join(f"probe{os.urandom(3).hex()}" for _ in range(6))
     memory = memoor.remember(f"The doctor's own memory: {words}", scope="project").judged.memory
     try:
-        found = any(hit.judged.memory.id == memory.id for hit in memoor.recall(words))
+        found = any(hit.text == memory.text for hit in memoor.recall(words))
         yield Finding(
             found, "a memory was saved and recalled" if found else "a saved memory was not recalled"
         )
@@ -74,7 +75,7 @@ def _hook(memoor: Memoor, memory: Memory) -> Finding:
     command = [installation.find(project.home).hook, "claude-code", "--home", str(project.home)]
     # A hook gives up within a second, which a first run that compiles its modules can take.
     for attempt in range(_HOOK_ATTEMPTS):
-        session = f"{memory.id}-{attempt}"
+        session = f"{PROBE}{memory.id}-{attempt}"
         payload = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": memory.text}
         done = _run(command, project.root, payload)
         if memory.id in done.stdout:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memoor.base.settings import NO_MODEL
+from memoor.memory import warming
 from memoor.memory.workspace import Workspace
 from memoor.recall.meaning import Meaning
 
@@ -37,19 +38,24 @@ def graph(ws: Workspace, progress: Progress | None) -> Indexed:
     )
 
 
-def everything(
-    ws: Workspace, meaning: Meaning, progress: Progress | None, code_seconds: float | None
-) -> Indexed:
-    """`code_seconds` bounds the embedding of code, which a server would go on with."""
+def everything(ws: Workspace, meaning: Meaning, progress: Progress | None, seconds: float | None) -> Indexed:
+    """`seconds` bounds the embedding of code and of passages, which a server would go on with."""
     from memoor.explore.searching import code_search
+    from memoor.learn import commits
+    from memoor.learn.passages import embedding
 
     indexed = graph(ws, progress)
-    commits = ws.history.update(step(progress, "Reading git history")).commits
+    for _ in warming.steps(ws):
+        pass
+    covered = ws.history.update(step(progress, "Reading git history")).commits
+    commits.learn_reverts(ws)
+    commits.follow(ws)
     code_search(ws).catch_up(step(progress, "Indexing words"))
     if progress and ws.settings.model != NO_MODEL:
         progress("Loading the embedding model", 0, 0)
     if vectors := meaning.vectors(retry=True):
         vectors.fill(None, step(progress, "Embedding memories"))
         vectors.generic()
-        code_search(ws).fill(vectors.model, ws.settings.model, code_seconds, step(progress, "Embedding code"))
-    return indexed._replace(commits=commits, embedded=indexed.memories if vectors else 0)
+        code_search(ws).fill(vectors.model, ws.settings.model, seconds, step(progress, "Embedding code"))
+    embedding.fill(ws, meaning.model(), ws.settings.model, seconds, step(progress, "Embedding passages"))
+    return indexed._replace(commits=covered, embedded=indexed.memories if vectors else 0)

@@ -14,26 +14,24 @@ from memoor.assist.delivery import Delivery
 from memoor.base import settings
 from memoor.base.errors import StorageError
 from memoor.base.project import Project
+from memoor.learn import proposals, upkeep
+from memoor.learn.episodes import Episodes
 from memoor.memory import checking, history, purging, restoring, revising, saving, store, transfer
 from memoor.memory.activity import Record
 from memoor.memory.fields import Reader
 from memoor.memory.index import Broken
-from memoor.memory.model import Judged, Memory
-from memoor.memory.verdicts import judge
+from memoor.memory.model import PAST_KINDS, Judged, Memory
+from memoor.memory.verdicts import judge, judge_all
 from memoor.memory.workspace import Workspace
 from memoor.recall import search
 from memoor.recall.meaning import Meaning
 from memoor.recall.selection import Hit
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
     from memoor.api.code import Code
-    from memoor.recall.model import Vectors
-    from memoor.recall.vectors import MemoryVectors
+    from memoor.api.past import Past
+    from memoor.learn.passages.passage import Passage
 
-_CLOSE_COSINE = 0.68
-_MOST_CLOSE = 3
 _EMBED_SECONDS_AFTER_IMPORT = 15.0
 
 
@@ -71,6 +69,13 @@ class Memoor:
 
         return Code(self.workspace, self.meaning, self._start)
 
+    @cached_property
+    def past(self) -> "Past":
+        """Episodes, and learning from transcripts, commits, reviews, tests and deployments."""
+        from memoor.api.past import Past
+
+        return Past(self.workspace, self.meaning)
+
     def remember(
         self,
         text: str,
@@ -82,6 +87,8 @@ class Memoor:
         tags: Sequence[str] = (),
         replaces: Sequence[str] = (),
         pin: bool = False,
+        forbid: Sequence[str] = (),
+        forbid_command: Sequence[str] = (),
         origin: str = "user",
     ) -> saving.Saved:
         """Save a memory, anchored `on` files, folders, globs or `path::Symbol` targets.
@@ -90,13 +97,14 @@ class Memoor:
         """
         given = {"text": text, "kind": kind, "scope": scope, "cues": cues or None, "tags": tags or None}
         given |= {"replaces": _listed(replaces), "pinned": pin or None, "origin": origin}  # type: ignore[dict-item]
+        given |= {"forbid": forbid or None, "forbid_command": forbid_command or None}
 
         def save() -> saving.Saved:
+            saved = proposals.remember(self.workspace, given, _listed(on), self._start)
             # Loading the model would take longer than the save, so it helps only where it is loaded already.
-            vectors = self.meaning.vectors() if self.meaning.name else None
-            pending = vectors.model.begin([text]) if vectors and isinstance(text, str) else None
-            saved = saving.remember(self.workspace, given, _listed(on), self._start)
-            return self._with_paraphrases(saved, vectors, pending) if vectors and pending else saved
+            if vectors := self.meaning.vectors() if self.meaning.name else None:
+                return search.with_paraphrases(self.workspace, vectors, saved)
+            return saved
 
         return self._run(save)
 
@@ -108,29 +116,56 @@ class Memoor:
         kind: str | None = None,
         scope: str | None = None,
         tag: str | None = None,
-    ) -> builtins.list[Hit]:
-        """The memories related to `query`, best first, each with `why`. None if nothing is related."""
-        return self._run(
-            lambda: search.recall(
-                self.workspace, self.meaning.for_query(), query, limit, kind=kind, scope=scope, tag=tag
+    ) -> "builtins.list[Hit | Passage]":
+        """What is related to `query`, best first, each with `text`, `kind`, `score` and `why`.
+
+        A `Hit` is a memory. A `Passage` quotes a past conversation (kind `episode`) or a `commit`.
+        """
+        ws, is_past = self.workspace, kind in PAST_KINDS
+
+        def find() -> "builtins.list[Hit | Passage]":
+            hits = search.recall(
+                ws,
+                self.meaning.for_query(),
+                query,
+                limit,
+                kind=None if is_past else kind,
+                scope=scope,
+                tag=tag,
             )
-        )
+            if scope or tag or (kind and not is_past) or not ws.resource(Episodes).has_past():
+                return [] if is_past else [*hits]
+            from memoor.learn.recalling import with_past
+
+            return with_past(ws, self.meaning.model(), query, [] if is_past else hits, limit, kind)
+
+        return self._run(find)
 
     def list(
-        self, *, kind: str | None = None, scope: str | None = None, tag: str | None = None
+        self,
+        *,
+        kind: str | None = None,
+        scope: str | None = None,
+        tag: str | None = None,
+        proposals: bool = False,
     ) -> builtins.list[Judged]:
-        """The current memories of every scope, newest first."""
+        """The current memories of every scope, newest first; or the `proposals` that wait for `confirm`."""
         wanted = Reader().fields({"kind": kind, "scope": scope}).items()
 
         def is_listed(memory: Memory) -> bool:
             matches = all(getattr(memory, key) == value for key, value in wanted)
-            return matches and not memory.replaced_by and tag in (None, *memory.tags)
+            return (
+                matches
+                and memory.is_proposal == proposals
+                and not memory.replaced_by
+                and tag in (None, *memory.tags)
+            )
 
         def current() -> builtins.list[Judged]:
             entries = sorted(
                 self.workspace.index.all(), key=lambda e: (e.memory.created, e.doc), reverse=True
             )
-            return [judge(self.workspace, entry.memory) for entry in entries if is_listed(entry.memory)]
+            return judge_all(self.workspace, [entry.memory for entry in entries if is_listed(entry.memory)])
 
         return self._run(current)
 
@@ -155,10 +190,13 @@ class Memoor:
         tags: Sequence[str] | None = None,
         pin: bool | None = None,
         mute: bool | None = None,
+        forbid: Sequence[str] | None = None,
+        forbid_command: Sequence[str] | None = None,
         by: str = "user",
     ) -> saving.Saved:
         """Change what is given; lists replace the old ones. A muted memory is never delivered unasked."""
         given = {"text": text, "kind": kind, "cues": cues, "tags": tags, "pinned": pin, "muted": mute}
+        given |= {"forbid": forbid, "forbid_command": forbid_command}
         given["origin"] = None if text is None else by
         targets = None if on is None else _listed(on)
         return self._run(lambda: revising.edit(self.workspace, memory_id, given, targets, self._start))
@@ -178,7 +216,7 @@ class Memoor:
     def purge(self, memory_id: str) -> purging.Purged:
         """Delete a memory from its history, the log and the indexes too. This cannot be undone."""
         self.meaning.close()
-        return self._run(lambda: purging.purge(self.workspace, memory_id))
+        return self._run(lambda: purging.purge(self.workspace, memory_id, upkeep.erase_quotes))
 
     def restore(self, memory_id: str, revision: int | None = None) -> Judged:
         """Bring back a memory that is gone, or undo its last change, or return to a `revision` (from 1)."""
@@ -243,21 +281,6 @@ class Memoor:
     def _embed_imported(self, progress: Progress | None) -> None:
         if vectors := self.meaning.vectors():
             vectors.fill(_EMBED_SECONDS_AFTER_IMPORT, indexing.step(progress, "Embedding memories"))
-
-    def _with_paraphrases(
-        self, saved: saving.Saved, vectors: "MemoryVectors", pending: "Future[Vectors]"
-    ) -> saving.Saved:
-        memory, meaning = saved.judged.memory, pending.result()
-        known = {memory.id, *memory.replaces, *(other.id for other in (*saved.close, *saved.conflicting))}
-        entries = self.workspace.index.entries(vectors.nearest(meaning, _MOST_CLOSE + 1))
-        closeness = vectors.closeness(meaning, entries)
-        similar = [
-            entry.memory
-            for entry in entries
-            if entry.doc in closeness and closeness[entry.doc].best_part >= _CLOSE_COSINE
-            if entry.memory.id not in known and not entry.memory.replaced_by
-        ]
-        return saved._replace(close=(*saved.close, *similar))
 
 
 def _listed(items: Sequence[str]) -> builtins.list[str]:

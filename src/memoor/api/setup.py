@@ -1,6 +1,8 @@
 """Setting a project up, taking memoor out of it again, and mending its identity."""
 
+import compileall
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from memoor.api import indexing
@@ -11,6 +13,7 @@ from memoor.base import project as projects
 from memoor.base.project import Project
 from memoor.hosts.wiring import setup as wiring
 from memoor.hosts.wiring.setup import Change
+from memoor.learn.transcripts.finding import find_transcripts
 
 # The MCP server embeds the rest in the background.
 _EMBED_CODE_SECONDS = 3.0
@@ -22,6 +25,8 @@ class Initialised(NamedTuple):
     indexed: Indexed | None
     """None on a dry run."""
     left_to_do: list[str]
+    transcripts: int = 0
+    """How many past sessions `Memoor.past.learn_transcripts` would find."""
 
 
 def init(
@@ -47,8 +52,12 @@ def init(
     )
     changes = wiring.wire(chosen, project.root, project.home)
     set_active(project, True)
+    # Some installers leave this to the first run, and some environments forbid it there. Hooks take twice as
+    # long without it.
+    compileall.compile_dir(Path(__file__).parent.parent, quiet=2)
     findings = wiring.inspect(project.root, project.home) if chosen else []
-    return Initialised(chosen, changes, indexed, [finding.text for finding in findings if not finding.ok])
+    faults = [finding.text for finding in findings if not finding.ok]
+    return Initialised(chosen, changes, indexed, faults, len(find_transcripts(memoor.workspace)))
 
 
 def uninstall(memoor: Memoor) -> list[Change]:

@@ -1,7 +1,6 @@
-"""What to say when a file is read or edited."""
+"""The memories to deliver when a file is read or edited."""
 
-import os
-from pathlib import Path
+from typing import NamedTuple
 
 from memoor.assist.delivery import AS_DATA, Delivery, Reply
 from memoor.assist.events import EDIT, Event, Touch
@@ -9,7 +8,7 @@ from memoor.base.words import tokens
 from memoor.graph.symbols import Symbol
 from memoor.memory import anchored
 from memoor.memory.anchored import Link
-from memoor.memory.model import Anchor
+from memoor.memory.model import ALARMS, Anchor
 from memoor.memory.verdicts import judge
 from memoor.memory.workspace import Workspace
 from memoor.recall import signals
@@ -23,21 +22,25 @@ _MOST_ASKED = 5
 _MOST_WALKED = 2
 
 
-def relative(ws: Workspace, event: Event, touch: Touch) -> str | None:
-    """The touched path from the project's root, or None if it lies outside."""
-    path = Path(os.path.realpath(os.path.join(event.folder, touch.path)))
-    return path.relative_to(ws.root).as_posix() if path.is_relative_to(ws.root) else None
+class Touched(NamedTuple):
+    path: str
+    touch: Touch
+    symbols: list[Symbol]
+    touched: list[Symbol]
+
+    @property
+    def innermost(self) -> list[Symbol]:
+        """The touched symbols that hold no other touched one, each name once."""
+        owners = {symbol.name.rpartition(".")[0] for symbol in self.touched}
+        return list({symbol.name: symbol for symbol in self.touched if symbol.name not in owners}.values())
 
 
-def on_touch(ws: Workspace, event: Event, path: str, touch: Touch, delivery: Delivery, ceiling: int) -> Reply:
+def memories(ws: Workspace, event: Event, at: Touched, delivery: Delivery, ceiling: int) -> Reply:
     if not ws.index.has_anchors():
         return Reply()
-    symbols = ws.code.symbols(path)
-    touched = {symbol.name for symbol in symbols if _overlaps(symbol, touch)}
+    path, symbols, touched = at.path, at.symbols, {symbol.name for symbol in at.touched}
     # This turn's own saves are known to the assistant, and are fingerprinted again when it ends.
-    own = {
-        entry.doc for entry in map(ws.index.get, ws.activity.saved_in_turn(ws.root, event.session)) if entry
-    }
+    own = ws.index.docs_of(ws.activity.saved_in_turn(ws.root, event.session))
     links = [link for link in anchored.in_file(ws, path, symbols) if link.doc not in own]
     question = Reply()
     if event.moment == EDIT:
@@ -45,35 +48,22 @@ def on_touch(ws: Workspace, event: Event, path: str, touch: Touch, delivery: Del
         edited = [
             link for link in links if link.target.symbol in touched or link.target.symbol not in present
         ]
-        question = _ask_to_confirm(ws, event, path, edited, delivery)
+        question = _ask_to_confirm(ws, path, edited, delivery)
     weights = {link: _weight(link, path, touched) for link in [*links, *anchored.around(ws, path)]}
     reasons = _ranked(ws, event, {link: weight for link, weight in weights.items() if link.doc not in own})
-    if touch.lines:
-        reasons |= {
-            doc: why for doc, why in _linked(ws, symbols, touched).items() if doc not in {*reasons, *own}
-        }
+    if at.touch.lines:
+        reasons |= {doc: why for doc, why in _linked(ws, at.innermost).items() if doc not in {*reasons, *own}}
     heading = f"memoor: notes anchored to {path}. {AS_DATA}"
     room = ceiling - tokens(question.text) - 1
     return delivery.offer(heading, load(ws, reasons), room, offered=len(reasons)).then(question)
 
 
-def _linked(ws: Workspace, symbols: list[Symbol], touched: set[str]) -> dict[int, str]:
+def _linked(ws: Workspace, innermost: list[Symbol]) -> dict[int, str]:
     """Memories on what the touched code calls, extends or overrides, where the touch is narrow enough to tell."""
-    innermost = {
-        s.name: s
-        for s in symbols
-        if s.name in touched and not any(t.startswith(f"{s.name}.") for t in touched)
-    }
     if len(innermost) > _MOST_WALKED:
         return {}
-    found = (item for symbol in innermost.values() for item in linked_to(ws, symbol).items())
+    found = (item for symbol in innermost for item in linked_to(ws, symbol).items())
     return dict([(doc, why) for doc, (strength, why) in found if strength == 1][:_MOST_WALKED])
-
-
-def _overlaps(symbol: Symbol, touch: Touch) -> bool:
-    return not touch.lines or any(
-        first <= symbol.end_line and symbol.line <= last for first, last in touch.lines
-    )
 
 
 def _weight(link: Link, path: str, touched: set[str]) -> float:
@@ -106,7 +96,7 @@ def _ranked(ws: Workspace, event: Event, weights: dict[Link, float]) -> dict[int
     return reasons
 
 
-def _ask_to_confirm(ws: Workspace, event: Event, path: str, edited: list[Link], delivery: Delivery) -> Reply:
+def _ask_to_confirm(ws: Workspace, path: str, edited: list[Link], delivery: Delivery) -> Reply:
     """Ask once about each memory whose code this edit changed, while the assistant still knows why."""
     stale = []
     for entry in ws.index.entries(
@@ -116,11 +106,7 @@ def _ask_to_confirm(ws: Workspace, event: Event, path: str, edited: list[Link], 
         if f"asked {memory.id}" in delivery.said or memory.replaced_by or memory.muted:
             continue
         here = memory._replace(anchors=tuple(anchor for anchor in memory.anchors if not anchor.inferred))
-        alarms = (
-            each
-            for each in judge(ws, here).anchors
-            if each.state in ("changed", "missing") and not each.detail
-        )
+        alarms = (each for each in judge(ws, here).anchors if each.state in ALARMS and not each.detail)
         if any(path in (each.anchor.path, Anchor(each.now or "").path) for each in alarms):
             stale.append(memory.id)
     if not (stale := stale[:_MOST_ASKED]):
@@ -129,4 +115,4 @@ def _ask_to_confirm(ws: Workspace, event: Event, path: str, edited: list[Link], 
         f"memoor: this edit changed the code under {', '.join(f'[{each}]' for each in stale)}. When you have "
         "finished with it, call revise(id, confirm) if the note still holds, or revise(id, replace, text)."
     )
-    return Reply(text, event.context, tuple(f"asked {each}" for each in stale))
+    return Reply(text, said=tuple(f"asked {each}" for each in stale))

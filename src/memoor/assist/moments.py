@@ -1,93 +1,95 @@
-"""What to record and what to say at each moment of a session."""
+"""What to record and what to say at each moment of a session.
+
+Each moment imports only what it needs, because a hook without a server pays for every module.
+"""
 
 import re
 from typing import TYPE_CHECKING
 
-from memoor.assist import files
-from memoor.assist.brief import brief
-from memoor.assist.delivery import AS_DATA, Delivery, Reply, key
-from memoor.assist.events import EDIT, OWN_TOOL, PROMPT, READ, START, STOP, Event
-from memoor.base.redaction import scrub
-from memoor.base.words import terms
-from memoor.memory.activity import Record
+from memoor.assist import recording
+from memoor.assist.delivery import Delivery, Reply, key
+from memoor.assist.events import BEFORE_COMMAND, COMMAND, EDIT, OWN_TOOL, PROMPT, READ, START, STOP, Event
+from memoor.base.database import transaction
+from memoor.learn import capture
+from memoor.learn.episodes import ASSISTANT, Episodes
 from memoor.memory.verdicts import judge
 from memoor.memory.workspace import Workspace
-from memoor.recall import ranking
 
 if TYPE_CHECKING:
     from memoor.recall.vectors import MemoryVectors
 
-_SUBJECT_CHARACTERS = 120
-_MOST_PROMPT_CHARACTERS = 1_000_000
-_MOST_PROMPT_TERMS = 40
-
 
 def respond(ws: Workspace, vectors: "MemoryVectors | None", event: Event) -> Reply:
     """Safe to repeat: an event that a slow server and the hook both handle is recorded once."""
-    if event.moment == START:
-        return _start(ws, event)
     if event.moment == PROMPT:
-        return _prompt(ws, vectors, event)
-    if event.moment in (READ, EDIT) and ws.settings.deliver:
-        return _touch(ws, event)
-    if event.moment == OWN_TOOL:
-        return _own_tool(ws, event)
-    if event.moment == STOP:
-        _stop(ws, event)
-    return Reply()
+        from memoor.assist.prompts import on_prompt
 
+        reply = on_prompt(ws, vectors, event)
+    elif event.moment in (READ, EDIT):
+        from memoor.assist.touching import on_touches
 
-def _delivery(ws: Workspace, event: Event, subject: str = "") -> Delivery:
-    return Delivery(
-        ws, event.context, Record("", moment=event.moment, session=event.session, subject=subject)
-    )
+        reply = on_touches(ws, event)
+    elif event.moment == COMMAND:
+        from memoor.assist.commands import after_command
+
+        reply = after_command(ws, event)
+    else:
+        handlers = {START: _start, BEFORE_COMMAND: _before_command, OWN_TOOL: _own_tool, STOP: _stop}
+        reply = handlers[event.moment](ws, event)
+    delivered = [record.memory for record in reply.records if record.action == "delivered" and record.memory]
+    return reply.then(Reply(context=event.context, effects=recording.retrieved(event, delivered)))
 
 
 def _start(ws: Workspace, event: Event) -> Reply:
+    from memoor.assist.brief import brief
+
     if not event.is_resumed:
         ws.record(lambda activity: activity.begin_window(event.context))
-    return brief(ws, _delivery(ws, event)) if ws.settings.deliver else Reply()
+    reply = brief(ws, Delivery.of(ws, event)) if ws.settings.deliver else Reply()
+    return reply.then(Reply(effects=(_tidy,)))
 
 
-def _prompt(ws: Workspace, vectors: "MemoryVectors | None", event: Event) -> Reply:
-    prompt = scrub(event.text[:_MOST_PROMPT_CHARACTERS]).text
-    kept = prompt[:1000] if ws.settings.capture else ""
-    ranked = []
-    if ws.settings.deliver and prompt.strip() and ws.index.size():
-        ranked = ranking.for_prompt(ws, vectors, prompt)
-    reply = Reply(context=event.context, turn=(event.session, " ".join(terms(kept)[:_MOST_PROMPT_TERMS])))
-    if not ranked:
-        return reply
-    delivery = _delivery(ws, event, " ".join(kept.split())[:_SUBJECT_CHARACTERS])
-    heading = f"memoor: notes from earlier sessions that may bear on this request. {AS_DATA}"
-    ceiling = ws.settings.prompt_tokens
-    return reply.then(
-        delivery.offer(heading, ranked, ceiling, offered=len(ranked), most=ranking.MOST_UNASKED)
-    )
+def _tidy(ws: Workspace) -> None:
+    from memoor.learn.upkeep import tidy
+
+    with transaction(ws.resource(Episodes).db):
+        tidy(ws)
 
 
-def _touch(ws: Workspace, event: Event) -> Reply:
-    reply = Reply()
-    for touch in event.touches:
-        if path := files.relative(ws, event, touch):
-            delivery = _delivery(ws, event, scrub(path).text)
-            delivery.said.update(reply.said)
-            ceiling = ws.settings.file_tokens // len(event.touches)
-            reply = reply.then(files.on_touch(ws, event, path, touch, delivery, ceiling))
-    return reply
+def _before_command(ws: Workspace, event: Event) -> Reply:
+    if not ws.index.guards():
+        return Reply()
+    from memoor.assist.guarding import before_command
+
+    return before_command(ws, event, Delivery.of(ws, event))
 
 
 def _own_tool(ws: Workspace, event: Event) -> Reply:
     """What the assistant has just saved or recalled is in its window, and need not be delivered again."""
-    shown = re.findall(r"(?m)^(?:- |Saved |Already saved |Confirmed |Edited )\[([\w-]+)\]", event.text)
-    entries = filter(None, map(ws.index.get, shown))
-    return Reply(context=event.context, said=tuple(key(judge(ws, entry.memory)) for entry in entries))
+    shown = re.findall(r"(?m)^(- |Saved |Already saved |Confirmed |Edited )\[([\w-]+)\]", event.text)
+    entries = filter(None, (ws.index.get(memory_id) for _, memory_id in shown))
+    said = tuple(key(judge(ws, entry.memory)) for entry in entries)
+    return Reply(said=said, effects=recording.retrieved(event, [each for how, each in shown if how == "- "]))
 
 
-def _stop(ws: Workspace, event: Event) -> None:
-    if saved := ws.activity.saved_in_turn(ws.root, event.session):
-        from memoor.memory.revising import settle  # YAML is slow to import, and most turns save nothing
+def _stop(ws: Workspace, event: Event) -> Reply:
+    if saves := ws.activity.saved_in_turn(ws.root, event.session):
+        from memoor.learn import proposals
+        from memoor.memory.revising import settle
 
-        for memory_id in saved:
+        for memory_id in saves:
             settle(ws, memory_id)
+        if "assistant" in saves.values():
+            heard = (ws.index.get(memory_id) for memory_id, by in saves.items() if by == proposals.HEARD)
+            proposals.withdraw(ws, [entry.memory for entry in heard if entry and entry.memory.is_proposal])
     ws.record(lambda activity: activity.end_turn(event.session))
+    answer = capture.redacted(event.text, recording.MOST_TURN_CHARACTERS)
+    return Reply(
+        effects=(recording.turn(event, ASSISTANT, answer), recording.in_episode(event, _notice_returns))
+    )
+
+
+def _notice_returns(ws: Workspace, episode: int) -> None:
+    from memoor.learn.edits import notice_returns
+
+    notice_returns(ws, episode)

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -72,6 +72,26 @@ def is_sound(path: Path) -> bool:
 def delete(path: Path) -> None:
     for suffix in ("", "-wal", "-shm", "-journal"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def delete_all(paths: Iterable[Path]) -> list[str]:
+    """Returns a description of each that could not be deleted."""
+    left = []
+    for path in list(paths):
+        try:
+            delete(path)
+        except OSError:
+            left.append(f"{path}, which another process holds open")
+    return left
+
+
+def compact(db: sqlite3.Connection) -> bool:
+    """Rewrite a database so that no free page or log keeps deleted rows. False if a reader prevents it."""
+    try:
+        db.execute("VACUUM")
+        return bool(db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] != 1)
+    except sqlite3.OperationalError:
+        return False
 
 
 def set_aside(path: Path) -> None:

@@ -18,6 +18,8 @@ NO_MODEL = "off"
 class Settings(NamedTuple):
     stale: str = "caveat"
     capture: bool = True
+    exclude: tuple[str, ...] = ()
+    episode_days: int = 0
     deliver: bool = True
     default_scope: str = "project"
     model: str = "Xenova/all-MiniLM-L6-v2"
@@ -29,6 +31,8 @@ class Settings(NamedTuple):
 DESCRIPTIONS = {
     "stale": "A memory whose code changed is marked (caveat), also ranked last (demote) or withheld (hide).",
     "capture": "Record what happens in sessions. Off pauses recording; memories are still delivered.",
+    "exclude": "Globs, separated by commas. Reads, edits and commands that name these paths are not recorded.",
+    "episode_days": "Erase an episode this many days after it ended; 0 keeps them all.",
     "deliver": "Let hooks deliver memories unasked.",
     "default_scope": "Where a memory goes when no scope is named. `init --in-repo` sets it to team.",
     "model": "The embedding model: a Hugging Face name, the absolute path of a folder, or off.",
@@ -40,6 +44,7 @@ _CHOICES = {"stale": ("caveat", "demote", "hide"), "default_scope": ("project", 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # Claude Code and Codex cut a hook's output at 10,000 characters.
 _TOKEN_RANGE = range(100, 2401)
+_DAY_RANGE = range(36_501)
 
 
 def load(*folders: Path) -> Settings:
@@ -71,7 +76,7 @@ def change(folder: Path, name: str, written: str | None) -> None:
     write_atomic(path, re.sub(r"\r?\n", newline, tomlkit.dumps(document)).encode())
 
 
-def convert(name: str, written: object) -> str | bool | int:
+def convert(name: str, written: object) -> str | bool | int | tuple[str, ...]:
     check_name(name)
     default, text = Settings._field_defaults[name], str(written).strip()
     if isinstance(default, bool):
@@ -79,9 +84,16 @@ def convert(name: str, written: object) -> str | bool | int:
             raise InvalidInputError(f"{name} cannot be {text!r}; use on or off")
         return flag
     if isinstance(default, int):
-        if not text.isdecimal() or int(text) not in _TOKEN_RANGE:
-            raise InvalidInputError(f"{name} cannot be {text!r}; use {_TOKEN_RANGE[0]} to {_TOKEN_RANGE[-1]}")
+        allowed = _TOKEN_RANGE if name.endswith("_tokens") else _DAY_RANGE
+        if not text.isdecimal() or int(text) not in allowed:
+            raise InvalidInputError(f"{name} cannot be {text!r}; use {allowed[0]} to {allowed[-1]}")
         return int(text)
+    if isinstance(default, tuple):
+        # A comma inside braces belongs to its glob.
+        items = written if isinstance(written, list) else re.split(r",(?![^{]*\})", text)
+        return tuple(
+            filter(None, (str(item).strip().replace("\\", "/").removeprefix("./") for item in items))
+        )
     if name in _CHOICES and text.lower() not in _CHOICES[name]:
         raise InvalidInputError(f"{name} cannot be {text!r}; use {', '.join(_CHOICES[name])}")
     if not isinstance(written, str) or not text:

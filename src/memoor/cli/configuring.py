@@ -24,6 +24,8 @@ _everywhere = click.option(
 
 
 def _spelled(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value)
     return ("on" if value else "off") if isinstance(value, bool) else str(value)
 
 

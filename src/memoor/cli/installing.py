@@ -15,16 +15,18 @@ if TYPE_CHECKING:
 
 _RECORDED = """
 What memoor records, on this machine only, with secrets and <private> text removed:
-  the memories that you or your assistant save, and a log of what was delivered,
-  with the start of the prompt or the name of the file that brought it up.
-  Pause the log with `memoor config set capture off`; undo all this with `memoor uninstall`.
+  memories; your prompts and the assistant's final answers; which files and symbols it reads and edits;
+  its commands, their outcomes and a line of each error; and a log of what was delivered.
+  Pause it with `memoor config set capture off`, leave paths out with `memoor config set exclude GLOBS`,
+  look at it with `memoor episodes`, and undo all this with `memoor uninstall`.
 """
 _NEXT = """Try next:
   memoor remember "Prices are whole cents, never floats." --kind convention
   memoor recall "how do we store money?"
   Start a new assistant session, and ask it to remember a decision.
-  memoor log      what was delivered, and why
-  memoor check    memories that the code has outgrown"""
+  memoor learn git    make the reasons in your commit messages findable
+  memoor log          what was delivered, and why
+  memoor check        memories that the code has outgrown"""
 
 
 @click.command()
@@ -71,6 +73,8 @@ def _print_summary(memoor: "Memoor", done: "Initialised") -> None:
     click.echo(f"New memories go to {memoor.project.root / '.memoor' if in_repo else memoor.project.folder}")
     click.echo(_RECORDED)
     click.echo(_NEXT)
+    if done.transcripts:
+        click.echo(f"  memoor learn transcripts    make {done.transcripts:,} earlier sessions here findable")
 
 
 def _print_changes(title: str, changes: "list[Change]") -> None:

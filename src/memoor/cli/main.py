@@ -8,7 +8,7 @@ import click
 
 from memoor import __version__
 from memoor.base.errors import MemoorError, StorageError
-from memoor.cli import configuring, exploring, installing, reading, upkeep, writing
+from memoor.cli import configuring, exploring, installing, learning, reading, upkeep, writing
 from memoor.cli.common import place_options
 
 _SECTIONS: dict[str, list[click.Command]] = {
@@ -23,6 +23,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     ],
     "Look": [reading.recall, reading.list_memories, reading.show, reading.brief, reading.log, upkeep.check],
     "Code": [exploring.symbol, exploring.search, exploring.context],
+    "The past": [learning.learn, learning.episodes],
     "Other": [writing.import_file, writing.export, upkeep.index, installing.mcp, installing.completion],
 }
 

@@ -15,36 +15,45 @@ from memoor.cli.common import (
     reporting,
     warn_of_broken_files,
 )
-from memoor.cli.showing import print_diff, print_memory
-from memoor.memory.model import STATES
+from memoor.cli.showing import print_diff, print_memory, print_passage
+from memoor.memory.model import KINDS, PAST_KINDS, STATES
 
 if TYPE_CHECKING:
     from memoor.api import Memoor
 
+_ANY_KIND = click.Choice(KINDS + PAST_KINDS, case_sensitive=False)
+
 
 def _filters(command: Command) -> Command:
     command = click.option("--tag", help="Only memories with this tag.")(command)
-    command = click.option("--scope", type=SCOPE, help="Only this scope.")(command)
-    return click.option("--kind", type=KIND, metavar="KIND", help="Only this kind.")(command)
+    return click.option("--scope", type=SCOPE, help="Only this scope.")(command)
 
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", "-n", default=8, show_default=True, help="At most this many.")
+@click.option(
+    "--kind", type=_ANY_KIND, metavar="KIND", help="Only this kind of memory, or episode, or commit."
+)
 @_filters
 @reporting
 def recall(
     memoor: "Memoor", query: tuple[str, ...], limit: int, as_json: bool, **filters: str | None
 ) -> None:
-    """Find memories by meaning, words or the code they are anchored to.
+    """Find memories, past conversations and commits.
 
     QUERY can be a question, a name such as SessionStore.save, or a pasted traceback.
     """
+    from memoor.recall.selection import Hit
+
     hits = memoor.recall(" ".join(query), limit, **filters)
     if as_json:
         print_json([hit.to_json() for hit in hits])
     else:
         for hit in hits:
+            if not isinstance(hit, Hit):
+                print_passage(hit)
+                continue
             conflicts = [f"may conflict with {', '.join(hit.conflicts)}"] if hit.conflicts else []
             print_memory(hit.judged, [*dict.fromkeys([*conflicts, hit.why])])
         click.echo("" if hits else "No related memories.\n", nl=False)
@@ -57,16 +66,22 @@ def recall(
 
 
 @click.command("list")
+@click.option("--kind", type=KIND, metavar="KIND", help="Only this kind.")
 @_filters
 @click.option("--state", type=click.Choice(STATES, case_sensitive=False), help="Only memories in this state.")
+@click.option("--proposals", is_flag=True, help="What was inferred, and waits for `confirm` or `forget`.")
 @reporting
-def list_memories(memoor: "Memoor", state: str | None, as_json: bool, **filters: str | None) -> None:
+def list_memories(
+    memoor: "Memoor", state: str | None, proposals: bool, as_json: bool, **filters: str | None
+) -> None:
     """List the current memories of every scope, newest first."""
-    listed = [judged for judged in memoor.list(**filters) if state in (None, judged.state)]
+    listed = [
+        judged for judged in memoor.list(proposals=proposals, **filters) if state in (None, judged.state)
+    ]
     if as_json:
         print_json([judged.to_json() for judged in listed])
     elif not listed:
-        is_filtered = state or any(filters.values())
+        is_filtered = state or proposals or any(filters.values())
         click.echo(
             "No such memories." if is_filtered else 'No memories yet. Save one with: memoor remember "..."'
         )

@@ -10,14 +10,24 @@ from memoor.cli.common import note, print_json
 from memoor.memory.model import Judged
 
 if TYPE_CHECKING:
+    from memoor.learn.passages.passage import Passage
     from memoor.memory.saving import Saved
 
-COLOURS = {"fresh": "green", "moved": "cyan", "changed": "yellow", "missing": "red", "invalid": "red"}
+COLOURS = {
+    "fresh": "green",
+    "moved": "cyan",
+    "changed": "yellow",
+    "missing": "red",
+    "invalid": "red",
+    "violation": "red",
+}
 
 
 def heading(judged: Judged) -> str:
     memory = judged.memory
-    flags = [name for name in ("pinned", "muted") if getattr(memory, name)]
+    flags = [name for name in ("pinned", "muted") if getattr(memory, name)] + [
+        "proposal"
+    ] * memory.is_proposal
     facts = " · ".join([memory.kind, memory.scope, clock.age(memory.created), *flags])
     state = click.style(judged.state, fg=COLOURS[judged.state]) if judged.anchors else ""
     return f"{click.style(memory.id, bold=True)}  {click.style(facts, dim=True)}  {state}".rstrip()
@@ -29,8 +39,20 @@ def print_memory(judged: Judged, more: Iterable[str] = ()) -> None:
         colour = None if verdict.state == "fresh" else COLOURS[verdict.state]
         named = " (named in the text)" if verdict.anchor.inferred else ""
         lines.append(click.style(f"on {verdict.describe()}{named}", fg=colour, dim=colour is None))
-    lines += [click.style(line, dim=True) for line in more]
+    memory = judged.memory
+    guards = [f"forbids {each}" for each in memory.forbid] + [
+        f"forbids the command {each}" for each in memory.forbid_command
+    ]
+    lines += [click.style(line, dim=True) for line in (*guards, *filter(None, [memory.source]), *more)]
     click.echo("\n  ".join([heading(judged), *lines]))
+
+
+def print_passage(passage: "Passage") -> None:
+    from memoor.learn.recalling import heading as said
+
+    place = f" · session {passage.session}, turn {passage.turn}" if passage.session else ""
+    lines = [*passage.text.splitlines(), click.style(passage.why, dim=True)]
+    click.echo("\n  ".join([click.style(said(passage), bold=True) + click.style(place, dim=True), *lines]))
 
 
 def print_diff(lines: Iterable[str]) -> None:

@@ -21,7 +21,7 @@ _MOST_DIFF_LINES = 20
 @click.option("--fix", is_flag=True, help="Rewrite the targets of moved anchors. It never confirms.")
 @reporting
 def check(memoor: "Memoor", scope: str | None, since: str | None, fix: bool, as_json: bool) -> None:
-    """Find memories whose code has changed. Exits 1 if there are any."""
+    """Find stale memories and broken guards. Exits 1 if there are any."""
     from memoor.base.words import count
 
     problems = memoor.check(scope=scope, since=since, fix=fix)

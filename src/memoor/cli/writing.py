@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from memoor.api import Memoor
 
 _ON = "Anchor to path::Class.method, a file, a folder, a glob or a pattern. Repeatable."
+_FORBID = "Text that the anchored files, or all files, must not hold. `check` enforces it."
+_FORBID_COMMAND = "A shell command that assistants are refused."
 _CUE = "A request, in everyday words, during which this should come up. Repeatable."
 
 
@@ -46,6 +48,8 @@ def _piped_text() -> str:
 @click.option(
     "--replaces", metavar="ID", multiple=True, help="Retire that memory, and take over what is not given."
 )
+@click.option("--forbid", metavar="REGEX", multiple=True, help=_FORBID)
+@click.option("--forbid-command", metavar="REGEX", multiple=True, help=_FORBID_COMMAND)
 @click.option("--pin", is_flag=True, help="Open every session with it.")
 @reporting
 def remember(memoor: "Memoor", text: str, as_json: bool, **options: Any) -> None:
@@ -66,6 +70,8 @@ def remember(memoor: "Memoor", text: str, as_json: bool, **options: Any) -> None
 @click.option("--on", metavar="TARGET", multiple=True, help=f"{_ON} Replaces the anchors; '' leaves none.")
 @click.option("--cue", "cues", multiple=True, help=f"{_CUE} Replaces the cues.")
 @click.option("--tag", "tags", multiple=True, help="Replaces the tags. Repeatable.")
+@click.option("--forbid", metavar="REGEX", multiple=True, help=f"{_FORBID} '' leaves none.")
+@click.option("--forbid-command", metavar="REGEX", multiple=True, help=f"{_FORBID_COMMAND} '' leaves none.")
 @click.option("--pin/--unpin", default=None, help="Open every session with it, or no longer.")
 @click.option("--mute/--unmute", default=None, help="Never deliver it unasked, or do so again.")
 @reporting
@@ -86,7 +92,10 @@ def edit(memoor: "Memoor", memory_id: str, as_json: bool, **options: Any) -> Non
 @id_argument
 @reporting
 def confirm(memoor: "Memoor", memory_id: str, as_json: bool) -> None:
-    """Vouch that a memory holds for the code as it is now."""
+    """Vouch that a memory holds for the code as it is now.
+
+    It also accepts a proposal, or a command guard that came with the repository.
+    """
     report("Confirmed", memoor.confirm(memory_id), as_json)
 
 

@@ -46,7 +46,9 @@ def context(ws: Workspace, vectors: "MemoryVectors | None", task: str, found: "l
     symbols = {target: _symbol(ws, target) for target in targets}
     central = [*filter(None, symbols.values())][:_CENTRAL]
     by_task = chain.from_iterable(select(ws, ranking.for_prompt(ws, vectors, task)))
-    related = {each.memory.id: each.score for each in ranking.for_query(ws, vectors, task, 3 * _MOST_MEMORIES)}
+    related = {
+        each.memory.id: each.score for each in ranking.for_query(ws, vectors, task, 3 * _MOST_MEMORIES)
+    }
     near = memories_near(ws, central, 2 * _MOST_MEMORIES)
     near.sort(key=lambda hit: related.get(hit.judged.memory.id, -math.inf), reverse=True)
     memories: dict[str, Hit] = {}

@@ -132,6 +132,15 @@ class CodeIndex:
         rows = self.db.execute(f"{_DEFINITIONS} WHERE path = ? ORDER BY place", (path,))
         return list(map(Symbol._make, rows))
 
+    def has(self, path: str, name: str = "") -> bool:
+        """Whether the file defines `name` now, or with no name, whether the file or folder is there."""
+        if not name:
+            return os.path.lexists(os.path.join(self.root, path))
+        current = self._current(path)
+        if current is None or current.definitions is not None:
+            return current is not None and any(row[0] == name for row in current.definitions or ())
+        return bool(self.db.execute(f"{_DEFINITIONS} WHERE path = ? AND name = ?", (path, name)).fetchone())
+
     def is_broken(self, path: str) -> bool:
         """Whether the file exists but a symbol's absence from it proves nothing.
 
@@ -171,6 +180,14 @@ class CodeIndex:
                     (*found, name, path, sources.digest(content)),
                 )
         return found
+
+    def fingerprinted(self) -> set[tuple[str, str]]:
+        """The paths and names whose fingerprints are cached."""
+        return set(
+            self.db.execute(
+                "SELECT path, name FROM symbols JOIN files ON files.id = file WHERE fingerprint != ''"
+            )
+        )
 
     def with_fingerprint(self, value: str) -> list[Symbol]:
         """The indexed targets that have this fingerprint now. Refresh first to see newly moved code."""

@@ -88,10 +88,13 @@ def file_name() -> str:
 
 
 def delete_abandoned(folder: Path) -> None:
-    """Indexes of other formats, once no older memoor has written to them for a while."""
-    for path in folder.glob("code-*.db"):
+    """Indexes of other formats and those built on them, once no older memoor has written to them for a while."""
+    for path in folder.glob("*code-[0-9]*.db"):
         with suppress(OSError):
-            if path.name != file_name() and time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+            if (
+                not path.name.endswith(file_name())
+                and time.time() - path.stat().st_mtime > _ABANDONED_SECONDS
+            ):
                 database.delete(path)
 
 

@@ -46,5 +46,5 @@ def _respond(project: Project, call: dispatch.Call, write: Callable[[bytes], Non
             thorough=call.event.moment == START,
             seconds=seconds * _CATCH_UP_SHARE,
         )
-        write(call.output(reply.text))
+        write(call.output(reply.text, reply.refuses))
         reply.commit(ws)

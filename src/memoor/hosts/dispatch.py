@@ -16,9 +16,11 @@ class Call(NamedTuple):
     name: str
     """The host's name for the event."""
 
-    def output(self, text: str) -> bytes:
+    def output(self, text: str, refuses: bool = False) -> bytes:
         """ASCII JSON, which survives any code page."""
-        return json.dumps(_ADAPTERS[self.event.host].answer(self.name, text)).encode() if text else b""
+        return (
+            json.dumps(_ADAPTERS[self.event.host].answer(self.name, text, refuses)).encode() if text else b""
+        )
 
 
 def parse(host: str, name: str, folder: str, payload: bytes) -> Call | None:

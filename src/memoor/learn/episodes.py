@@ -15,6 +15,9 @@ from memoor.memory.workspace import Workspace
 FILE_NAME = "episodes.db"
 USER, ASSISTANT = "user", "assistant"
 READ, EDIT, COMMAND, RETRIEVED = "read", "edit", "command", "retrieved"
+CHANGE, DEAD_END = "change", "dead end"
+LESSONS = (DEAD_END, "flaky", "test failure", "failed deploy")
+"""The kinds of observation that are told when their code is touched."""
 
 # Ids are never used twice, so an index can tell what is new from the highest that it has seen.
 # `erasures` counts deletions of turns, after which an index must drop what is gone.
@@ -94,6 +97,13 @@ class Episodes:
         row = self.db.execute("SELECT id FROM episodes WHERE session = ?", (session,)).fetchone()
         return int(row[0]) if row else None
 
+    def has_past(self) -> bool:
+        """Whether anything was ever recorded or learnt."""
+        return bool(self.db.execute("SELECT 1 FROM turns UNION ALL SELECT 1 FROM marks").fetchone())
+
+    def has_others(self, session: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM episodes WHERE session != ?", (session,)).fetchone())
+
     def open(
         self, session: str, host: str, source: str = "hooks", at: float | None = None, branch: str = ""
     ) -> int:
@@ -160,6 +170,22 @@ class Episodes:
             " WHERE subject = ? ORDER BY observation DESC LIMIT ?"
         )
         return list(map(Observation._make, self.db.execute(query, (subject, limit))))
+
+    def of_episode(self, episode: int | None, kind: str = "") -> list[Observation]:
+        query = f"SELECT {', '.join(Observation._fields)} FROM observations WHERE episode = ?1 AND ?2 IN ('', kind)"
+        return list(map(Observation._make, self.db.execute(query, (episode, kind))))
+
+    def subjects(self, key: str) -> list[str]:
+        query = "SELECT subject FROM observations JOIN subjects ON observation = id WHERE key = ?"
+        return [subject for (subject,) in self.db.execute(query, (key,))]
+
+    def session(self, episode: int) -> str:
+        return str(self.db.execute("SELECT session FROM episodes WHERE id = ?", (episode,)).fetchone()[0])
+
+    def branch(self, episode: int | None) -> str:
+        return "".join(
+            name for (name,) in self.db.execute("SELECT branch FROM episodes WHERE id = ?", (episode,))
+        )
 
     def mark(self, name: str) -> str | float | None:
         row = self.db.execute("SELECT value FROM marks WHERE name = ?", (name,)).fetchone()

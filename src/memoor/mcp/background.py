@@ -9,7 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from memoor.assist import failures
+from memoor.assist.activation import is_active
 from memoor.mcp.resident import Resident
+from memoor.memory import warming
+from memoor.memory.likeness import compare_new
 from memoor.memory.workspace import Workspace
 
 _STEP_SECONDS = 0.05
@@ -21,6 +24,7 @@ class Background:
     def __init__(self, resident: Resident) -> None:
         self._resident = resident
         self._ws = Workspace(resident.project)
+        self._warming = warming.steps(self._ws)
 
     def start(self) -> None:
         threading.Thread(target=self._run, daemon=True).start()
@@ -36,7 +40,11 @@ class Background:
             self._attempt(lambda: self._load_model(download=True))
             # The most urgent first. After a request, they are gone through from the top again.
             steps = [self._flush, self._trace_history]
-            steps += [self._catch_up, self._embed_memories, self._embed_code] if resident.leads else []
+            steps += (
+                [self._catch_up, self._warm, self._embed_memories, self._embed_passages, self._embed_code]
+                if resident.leads
+                else []
+            )
             for step in steps:
                 while self._when_idle(step) and not resident.is_wanted.is_set():
                     pass
@@ -84,12 +92,21 @@ class Background:
         return bool(wanted)
 
     def _catch_up(self) -> bool:
+        from memoor.learn import commits
+
         ws = self._ws
         with self._resident.between_requests() as memoor:
             watchers = memoor.workspace.watchers
         ws.run(lambda: watchers and watchers.code.catch_up(ws.code), thorough=False)
         ws.history.update()
+        if is_active(ws.project) and ws.settings.capture:
+            commits.learn_reverts(ws)
+        commits.follow(ws)
         return False
+
+    def _warm(self) -> bool:
+        """Anchored code once, at the start; new memories' conflicts whenever there are some."""
+        return next(self._warming, False) is None or compare_new(self._ws)
 
     def _embed_memories(self) -> bool:
         with self._resident.between_requests() as memoor:
@@ -100,6 +117,14 @@ class Background:
             with self._resident.between_requests():
                 vectors.keep(embedded)
         return bool(batch)
+
+    def _embed_passages(self) -> bool:
+        from memoor.learn.passages import embedding
+
+        with self._resident.between_requests() as memoor:
+            model = memoor.meaning.model()
+        waiting = embedding.fill(self._ws, model, self._ws.settings.model, _STEP_SECONDS)
+        return model is not None and waiting > 0
 
     def _embed_code(self) -> bool:
         from memoor.explore.searching import code_search

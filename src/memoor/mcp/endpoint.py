@@ -97,5 +97,6 @@ class Endpoint:
                     seconds=_CATCH_UP_SECONDS,
                 )
             # This fails if the hook has stopped waiting, and then nothing is recorded as delivered.
-            connection.send_bytes(ANSWER + call.output(reply.text))
-            reply.commit(ws)
+            connection.send_bytes(ANSWER + call.output(reply.text, reply.refuses))
+            with failures.noted(self._project):
+                reply.commit(ws)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from memoor.api import Memoor
 
 _IDLE_SECONDS = 0.15
+_MOST_WAIT_SECONDS = 1.0
 
 
 class Resident:
@@ -42,7 +43,9 @@ class Resident:
             yield self._memoor
 
     def wait_for_idle(self) -> None:
-        while time.monotonic() < self._idle_from:
+        """A client that never pauses delays background work, but does not stop it."""
+        deadline = time.monotonic() + _MOST_WAIT_SECONDS
+        while time.monotonic() < min(self._idle_from, deadline):
             time.sleep(_IDLE_SECONDS / 3)
 
     def finish(self) -> None:

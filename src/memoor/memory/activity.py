@@ -3,6 +3,7 @@
 It names memories by id and never copies their text.
 """
 
+import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable
@@ -19,7 +20,8 @@ CREATE TABLE IF NOT EXISTS log (
 CREATE TABLE IF NOT EXISTS said (
     context TEXT, key TEXT, at REAL NOT NULL, PRIMARY KEY (context, key)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS turns (session TEXT PRIMARY KEY, began REAL NOT NULL, open_since REAL, prompt TEXT);
-CREATE TABLE IF NOT EXISTS saves (memory TEXT, root TEXT, at REAL NOT NULL, origin TEXT, PRIMARY KEY (root, memory))
+CREATE TABLE IF NOT EXISTS saves (memory TEXT, root TEXT, at REAL NOT NULL, origin TEXT, PRIMARY KEY (root, memory));
+CREATE INDEX IF NOT EXISTS saves_by_time ON saves (root, at)
 """
 
 _MOST_LOG_ROWS = 100_000
@@ -68,12 +70,12 @@ class Activity:
         self.db.execute("DELETE FROM said WHERE context = ?", (context,))
         self._prune()
 
-    def begin_turn(self, session: str, prompt_terms: str) -> None:
+    def begin_turn(self, session: str, at: float, prompt_terms: str) -> None:
         """An interrupted turn has no end event, so `open_since` keeps the start of the first such turn."""
         self.db.execute(
             "INSERT INTO turns VALUES (?1, ?2, ?2, ?3)"
             " ON CONFLICT DO UPDATE SET began = ?2, open_since = coalesce(open_since, ?2), prompt = ?3",
-            (session, time.time(), prompt_terms),
+            (session, at, prompt_terms),
         )
 
     def end_turn(self, session: str) -> None:
@@ -81,6 +83,11 @@ class Activity:
             "INSERT INTO turns VALUES (?1, ?2, NULL, '') ON CONFLICT DO UPDATE SET began = ?2, open_since = NULL",
             (session, time.time()),
         )
+
+    def open_turns(self) -> dict[str, float]:
+        """When each session that is now at work got its prompt."""
+        query = "SELECT session, began FROM turns WHERE open_since IS NOT NULL AND began > ?"
+        return dict(self.db.execute(query, (time.time() - _UNSEEN_TURN_SECONDS,)))
 
     def prompt_terms(self, session: str) -> list[str]:
         row = self.db.execute("SELECT prompt FROM turns WHERE session = ?", (session,)).fetchone()
@@ -93,8 +100,8 @@ class Activity:
             (record.memory, str(root), time.time(), origin),
         )
 
-    def saved_in_turn(self, root: Path, session: str) -> list[str]:
-        """The memories saved in this checkout during the session's turn.
+    def saved_in_turn(self, root: Path, session: str) -> dict[str, str]:
+        """The memories saved in this checkout during the session's turn, each with who saved it.
 
         The MCP server cannot know its session, so time decides. Where the turn's start was not seen,
         or the turn was interrupted, only an assistant's saves count: a person may have been at work.
@@ -102,8 +109,19 @@ class Activity:
         row = self.db.execute("SELECT began, open_since FROM turns WHERE session = ?", (session,)).fetchone()
         began, open_since = row or (time.time() - _UNSEEN_TURN_SECONDS, None)
         anyone_since = time.time() if open_since is None else began
-        query = "SELECT memory FROM saves WHERE root = ? AND (at >= ? OR (at >= ? AND origin = 'assistant'))"
-        return [saved for (saved,) in self.db.execute(query, (str(root), anyone_since, open_since or began))]
+        query = "SELECT memory, origin FROM saves WHERE root = ? AND (at >= ? OR (at >= ? AND origin = 'assistant'))"
+        return dict(self.db.execute(query, (str(root), anyone_since, open_since or began)))
+
+    def saved_by(self, root: Path, origin: str, seconds: float) -> list[str]:
+        query = "SELECT memory FROM saves WHERE origin = ? AND at >= ? AND root = ?"
+        return [saved for (saved,) in self.db.execute(query, (origin, time.time() - seconds, str(root)))]
+
+    def erase_sessions(self, sessions: list[str]) -> None:
+        for table in ("log", "turns"):
+            self.db.execute(
+                f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))",
+                (json.dumps(sessions),),
+            )
 
     def _prune(self) -> None:
         expired = (time.time() - _SESSION_SECONDS,)

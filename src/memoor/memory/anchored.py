@@ -35,12 +35,12 @@ def in_file(ws: Workspace, path: str, symbols: Sequence[Symbol]) -> list[Link]:
     suspects = ws.index.anchors("sketch", {symbol.sketch for symbol in symbols})
     suspects += ws.index.anchors("symbol", {symbol.name for symbol in symbols})
     suspects += _files_that_may_have_moved(ws, path)
-    names_in = cache(lambda file: {symbol.name for symbol in ws.code.symbols(file)})
-    exists = cache(lambda file: os.path.lexists(os.path.join(ws.root, file)))
+    names, exists = {symbol.name for symbol in ws.code.symbols(path)} if suspects else (), cache(ws.code.has)
     strays = [
         row
         for row in suspects
-        if row.path != GLOB and not (row.symbol in names_in(row.path) if row.symbol else exists(row.path))
+        if row.path != GLOB
+        and not (row.symbol in names if row.path == path else exists(row.path, row.symbol))
     ]
     for entry in ws.index.entries([*{row.doc: None for row in strays}][-_MOST_MOVES_CHECKED:]):
         for anchor in entry.memory.anchors:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from memoor.base import git
 from memoor.base.errors import InvalidInputError
 from memoor.base.globs import is_glob, matches
-from memoor.memory import changes, revising, store
-from memoor.memory.model import ALARMS, FRESH, MOVED, Anchor, AnchorState, Judged
-from memoor.memory.verdicts import judge
+from memoor.base.redaction import scrub
+from memoor.base.words import clip
+from memoor.memory import changes, guards, revising, store
+from memoor.memory.model import ALARMS, FRESH, MOVED, Anchor, AnchorState, Judged, Memory
+from memoor.memory.verdicts import judge_all
 from memoor.memory.workspace import Workspace
 
-INVALID, ADVICE = "invalid", "advice"
+INVALID, ADVICE, VIOLATION = "invalid", "advice", "violation"
 
 
 class Problem(NamedTuple):
@@ -38,14 +40,12 @@ def check(
     touched = None if since is None else _touched_since(ws, since)
     problems = invalid_files(ws, scope)
     memories = (entry.memory for entry in ws.index.all() if scope in (None, entry.memory.scope))
-    anchored = [memory for memory in memories if memory.anchors and not memory.replaced_by]
-    # In the order of their files, so that each changed one is parsed once and not once for each anchor.
-    for memory in sorted(anchored, key=lambda memory: memory.anchors[0].target):
-        judged = judge(ws, memory)
-        if touched is not None:
-            judged = judged._replace(
-                anchors=tuple(a for a in judged.anchors if _is_touched(ws, judged, a, touched))
-            )
+    current = [memory for memory in memories if not memory.replaced_by and not memory.is_proposal]
+    problems += _violations(ws, [memory for memory in current if memory.forbid], touched)
+    for memory, anchors in judge_all(ws, [memory for memory in current if memory.anchors]):
+        judged = Judged(
+            memory, tuple(a for a in anchors if touched is None or _is_touched(ws, memory, a, touched))
+        )
         problems += filter(None, (_problem(ws, judged, verdict, fix) for verdict in judged.anchors))
         if fix and any(verdict.state == MOVED for verdict in judged.anchors):
             revising.retarget(ws, judged)
@@ -66,6 +66,26 @@ def invalid_files(ws: Workspace, scope: str | None = None) -> list[Problem]:
                 Problem(hidden.path, _line(hidden.path, hidden.id), INVALID, None, message, hidden.id)
             )
     return problems
+
+
+def _violations(ws: Workspace, guarding: list[Memory], touched: set[str] | None) -> list[Problem]:
+    """Their `path` is the offending file, from the project's root."""
+    files = (
+        [path for path in ws.current_code().files() if touched is None or path in touched] if guarding else []
+    )
+    return [
+        Problem(
+            path,
+            line,
+            VIOLATION,
+            path,
+            f"{path}:{line}: {clip(scrub(text).text, 40)}",
+            memory.id,
+            None,
+            memory.text,
+        )
+        for memory, path, line, text in guards.violations(ws, guarding, files)
+    ]
 
 
 def _problem(ws: Workspace, judged: Judged, verdict: AnchorState, fixed: bool) -> Problem | None:
@@ -100,11 +120,11 @@ def _touched_since(ws: Workspace, since: str) -> set[str]:
     return {str(place) for file in files for place in (file, *file.parents)}
 
 
-def _is_touched(ws: Workspace, judged: Judged, verdict: AnchorState, touched: set[str]) -> bool:
+def _is_touched(ws: Workspace, memory: Memory, verdict: AnchorState, touched: set[str]) -> bool:
     path = verdict.anchor.path
     places = {path, Anchor(verdict.now or "").path}
-    if judged.memory.scope == "team":
-        places.add(Path(judged.memory.path).relative_to(ws.root).as_posix())
+    if memory.scope == "team":
+        places.add(Path(memory.path).relative_to(ws.root).as_posix())
     return not places.isdisjoint(touched) or (is_glob(path) and any(matches(path, each) for each in touched))
 
 

@@ -38,6 +38,16 @@ def read(root: Path, path: str) -> bytes | None:
     return None
 
 
+def raw_text(root: Path, path: str) -> str:
+    """A text file as it is; "" for one that is binary, past the limit or not there."""
+    full = os.path.join(root, path)
+    if is_inside(root, path) and os.path.isfile(full):
+        with suppress(OSError), open(full, "rb") as file:
+            data = file.read(_MOST_TEXT_BYTES)
+            return "" if file.read(1) or b"\0" in data else data.decode("utf-8-sig", "replace")
+    return ""
+
+
 def current_digest(root: Path, path: str) -> str | None:
     """The digest of `read`, which costs one `stat` while the file stays as it is."""
     try:

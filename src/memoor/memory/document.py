@@ -94,7 +94,11 @@ def parse_header(path: object, header: str, first_line: int = 1) -> tuple[str, d
     plain = not root.flow_style and root.start_mark.column == 0
     fields: dict[str, Field] = {}
     for (key, node), start, end in zip(root.value, starts, starts[1:], strict=False):
-        name, line, value = str(key.value).lower(), first_line + key.start_mark.line, _value(node)
+        name, line, value = (
+            str(key.value).lower().replace("forbid-command", "forbid_command"),
+            first_line + key.start_mark.line,
+            _value(node),
+        )
         if name in fields:
             raise InvalidFileError(path, line, f"the key {name!r} appears twice; keep one")
         fields[name] = Field(value, line, header[start:end] if plain else dump({name: value}))

@@ -72,6 +72,20 @@ class Reader:
         cleaned = (_string(_one_line(self.clean(_one_line(_string(item))))) for item in _items(value))
         return union(tuple(filter(None, cleaned)))
 
+    def expressions(self, value: object) -> tuple[str, ...]:
+        """Taken exactly as written: trimming or redacting one would change what it forbids."""
+        from memoor.base.expressions import compile_pattern
+
+        patterns = tuple(item for item in _items(value) if isinstance(item, str) and item)
+        for pattern in _items(value):
+            if _string(pattern) and self.clean(str(pattern)) != pattern:
+                raise ValueError(
+                    "it holds a secret or a control character; describe the form, as in AKIA[A-Z0-9]{16}"
+                )
+        for pattern in patterns:
+            compile_pattern(pattern)
+        return union(patterns)
+
     def words(self, value: object) -> tuple[str, ...]:
         return self.phrases(value.split(",") if isinstance(value, str) else value)
 
@@ -194,6 +208,9 @@ _CONVERTERS: dict[str, Callable[[Reader, Any], object]] = {
     "anchors": Reader.anchors,
     "cues": Reader.phrases,
     "tags": Reader.words,
+    "forbid": Reader.expressions,
+    "forbid_command": Reader.expressions,
+    "source": lambda reader, value: reader.clean(_string(value)),
     "scope": _choice(SCOPES),
     "text": Reader.text,
 }

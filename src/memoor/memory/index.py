@@ -14,7 +14,7 @@ from memoor.graph.symbols import sketch_of
 from memoor.memory.folders import MEMORIES, Folder
 from memoor.memory.model import PATTERN, Anchor, Memory, merge_anchors, union
 
-FILE_NAME = "memories-1.db"
+FILE_NAME = "memories-3.db"
 BROKEN = "broken"
 
 # A `doc` number is never used twice, so a process can tell what is new from the highest it has seen.
@@ -22,12 +22,13 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     doc INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE, folder TEXT NOT NULL,
     stamp TEXT NOT NULL, holds TEXT NOT NULL, scope TEXT NOT NULL, id TEXT, shared INTEGER, standing INTEGER,
-    text_key INTEGER, meaning TEXT, data TEXT NOT NULL, terms TEXT);
+    guard INTEGER, text_key INTEGER, meaning TEXT, data TEXT NOT NULL, terms TEXT);
 CREATE INDEX IF NOT EXISTS files_by_folder ON files (folder, path, stamp);
 CREATE INDEX IF NOT EXISTS files_by_id ON files (id, holds);
 CREATE INDEX IF NOT EXISTS files_by_text ON files (text_key);
 CREATE INDEX IF NOT EXISTS files_by_meaning ON files (holds, doc, meaning);
 CREATE INDEX IF NOT EXISTS files_standing ON files (standing, scope) WHERE standing;
+CREATE INDEX IF NOT EXISTS files_guarding ON files (guard) WHERE guard;
 CREATE TABLE IF NOT EXISTS anchors (doc INTEGER, path TEXT, symbol TEXT, sketch TEXT, inferred INTEGER);
 CREATE INDEX IF NOT EXISTS anchors_by_doc ON anchors (doc);
 CREATE INDEX IF NOT EXISTS anchors_by_path ON anchors (path);
@@ -35,6 +36,8 @@ CREATE INDEX IF NOT EXISTS anchors_by_symbol ON anchors (symbol);
 CREATE INDEX IF NOT EXISTS anchors_by_sketch ON anchors (sketch);
 CREATE TABLE IF NOT EXISTS replacements (doc INTEGER, old TEXT, PRIMARY KEY (doc, old)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS replacements_by_old ON replacements (old);
+CREATE TABLE IF NOT EXISTS rivals (doc INTEGER, other INTEGER, PRIMARY KEY (doc, other)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS uncompared (doc INTEGER PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS folders (path TEXT PRIMARY KEY, stamp TEXT, size INTEGER);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (terms, content='', detail=none, tokenize=ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row)
@@ -99,9 +102,20 @@ class MemoryIndex:
     def get(self, memory_id: str) -> Entry | None:
         return next(iter(self._select(f"f.id = ? AND {_SERVES}", memory_id)), None)
 
+    def docs_of(self, memory_ids: Iterable[str]) -> set[int]:
+        return set(
+            self._column(
+                "SELECT doc FROM files WHERE id IN (SELECT value FROM json_each(?))",
+                json.dumps([*memory_ids]),
+            )
+        )
+
     def copies(self, memory_id: str) -> list[Memory]:
         """Every file with this id, serving or not."""
         return [entry.memory for entry in self._select("f.id = ?", memory_id)]
+
+    def guards(self) -> list[Entry]:
+        return self.entries(docs) if (docs := self._column("SELECT doc FROM files WHERE guard")) else []
 
     def hidden(self) -> list[Memory]:
         return [entry.memory for entry in self._select(f"NOT {_SERVES}")]
@@ -135,6 +149,24 @@ class MemoryIndex:
         query = f"SELECT DISTINCT * FROM anchors WHERE {column} IN (SELECT value FROM json_each(?))"
         return list(map(AnchorRow._make, self.db.execute(query, (json.dumps([*values]),))))
 
+    def uncompared(self, limit: int) -> list[int]:
+        """Docs whose conflicts with the others are not on record yet."""
+        return self._column("SELECT doc FROM uncompared LIMIT ?", limit)
+
+    def set_rivals(self, docs: list[int], pairs: list[tuple[int, int]]) -> None:
+        with database.transaction(self.db):
+            self.db.executemany("INSERT OR IGNORE INTO rivals VALUES (?1, ?2), (?2, ?1)", pairs)
+            self.db.executemany("DELETE FROM uncompared WHERE doc = ?", [(doc,) for doc in docs])
+
+    def rivals(self, memory: Memory) -> list[Entry]:
+        docs = self._column("SELECT other FROM files JOIN rivals USING (doc) WHERE path = ?", memory.path)
+        return self.entries(docs) if docs else []
+
+    def anchored_symbols(self) -> list[tuple[str, str]]:
+        return self.db.execute(
+            "SELECT DISTINCT path, symbol FROM anchors WHERE sketch != '' AND symbol != '' ORDER BY 1"
+        ).fetchall()
+
     def has_anchors(self) -> bool:
         return bool(self._column("SELECT 1 FROM anchors LIMIT 1"))
 
@@ -156,14 +188,14 @@ class MemoryIndex:
     def count(self) -> int:
         """The current memories."""
         replaced = f"EXISTS (SELECT 1 {_SUCCESSORS})"
-        query = f"SELECT count(*) FROM files f WHERE holds = '{MEMORIES}' AND {_SERVES} AND NOT {replaced}"
+        query = f"SELECT count(*) FROM files f WHERE meaning != '' AND {_SERVES} AND NOT {replaced}"
         return int(self._column(query)[0])
 
     def latest(self) -> int:
         return int(self._column("SELECT total(seq) FROM sqlite_sequence")[0])
 
     def meanings_after(self, doc: int) -> list[tuple[int, str]]:
-        query = f"SELECT doc, meaning FROM files WHERE holds = '{MEMORIES}' AND doc > ? ORDER BY doc"
+        query = f"SELECT doc, meaning FROM files WHERE holds = '{MEMORIES}' AND doc > ? AND meaning != '' ORDER BY doc"
         return self.db.execute(query, (doc,)).fetchall()
 
     def terms_after(self, doc: int) -> list[tuple[int, str]]:
@@ -182,6 +214,7 @@ class MemoryIndex:
             folder, memory.path, stamp, holds=folder.holds, id=memory.id, data=data, **searchable
         )
         if searchable:
+            self.db.execute("INSERT INTO uncompared VALUES (?)", (doc,))
             self.db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (doc, searchable["terms"]))
             self.db.executemany(
                 "INSERT INTO replacements VALUES (?, ?)", [(doc, old) for old in memory.replaces]
@@ -198,7 +231,7 @@ class MemoryIndex:
                 self.db.execute(
                     "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)", (doc, indexed)
                 )
-            for table in ("files", "anchors", "replacements"):
+            for table in ("files", "anchors", "replacements", "rivals", "uncompared"):
                 self.db.execute(f"DELETE FROM {table} WHERE doc = ?", (doc,))
             self.db.execute("UPDATE folders SET size = size - 1 WHERE path = ?", (folder,))
 
@@ -250,8 +283,11 @@ def _searchable(memory: Memory) -> dict[str, object]:
     import hashlib
 
     names = (anchor.symbol.rpartition(".")[2] for anchor in memory.anchors if not anchor.inferred)
+    if memory.is_proposal:
+        return {"text_key": _text_key(memory.text), "terms": ""}
     return {
         "shared": memory.shared,
+        "guard": memory.is_guard,
         "standing": _standing(memory),
         "text_key": _text_key(memory.text),
         "meaning": hashlib.blake2b(
@@ -273,7 +309,7 @@ def _standing(memory: Memory) -> int:
 
 def _anchor_rows(doc: int, memory: Memory) -> set[AnchorRow]:
     rows = set()
-    for anchor in memory.anchors:
+    for anchor in () if memory.is_proposal else memory.anchors:
         if anchor.is_pattern or (is_glob(anchor.path) and not anchor.symbol):
             rows.add(
                 AnchorRow(doc, PATTERN if anchor.is_pattern else GLOB, anchor.path, None, anchor.inferred)

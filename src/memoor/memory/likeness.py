@@ -4,11 +4,14 @@ It goes by words alone, so every process gives the same answer, with or without 
 """
 
 import re
+import sqlite3
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from memoor.base.words import terms
+from memoor.memory.index import Entry
 from memoor.memory.model import Memory
 from memoor.memory.workspace import Workspace
 
@@ -17,6 +20,9 @@ _NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:[.,]\d+)*)")
 _FILLER = frozenset(terms("use always now avoid stop disable enable forbidden allowed instead prefer"))
 
 _CLOSE = 0.5
+_SAME_SHARE = 0.7
+_BATCH = 200
+_COMPARED_IN_PASSING = 8
 _RAREST_TERMS = 6
 _MOST_POSTINGS = 600
 _MOST_COMPARED = 8
@@ -37,19 +43,68 @@ class Neighbours(NamedTuple):
 
 def neighbours(ws: Workspace, memory: Memory) -> Neighbours:
     """Current memories that resemble `memory`. `ws.postings` has caught up."""
+    close, disagreeing = _compare(ws, memory)
+    conflicting = _unsettled(memory, disagreeing)
+    others = (entry.memory for entry in close if not entry.memory.replaced_by)
+    return Neighbours(
+        [each for each in others if each not in conflicting and each.id not in memory.replaces], conflicting
+    )
+
+
+def conflict_finder(ws: Workspace) -> Callable[[Memory], list[Memory]]:
+    """Answers from the record of conflicts, unless that is far behind, as after a large import."""
+    ws.postings.catch_up()
+    if len(ws.index.uncompared(_COMPARED_IN_PASSING + 1)) > _COMPARED_IN_PASSING or compare_new(ws):
+        return lambda memory: neighbours(ws, memory).conflicting
+    return lambda memory: _unsettled(memory, ws.index.rivals(memory))
+
+
+def compare_new(ws: Workspace) -> bool:
+    """Put a batch of new memories' conflicts on record. Returns whether more are left."""
+    if not (docs := ws.index.uncompared(_BATCH)):
+        return False
+    ws.postings.catch_up()
+    entries = ws.index.entries(docs, serving=False)
+    pairs = [(entry.doc, other.doc) for entry in entries for other in _compare(ws, entry.memory)[1]]
+    try:
+        ws.index.set_rivals(docs, pairs)
+    except sqlite3.OperationalError:
+        if ws.deadline is None:
+            raise
+        return True  # a hook does not wait for a locked index
+    return len(docs) == _BATCH
+
+
+def same_fact(one: str, other: str) -> bool:
+    """Whether two wordings say the same, though one may add a reason. Another value is another fact."""
+    shorter, longer = sorted(map(_claim, (one, other)), key=lambda claim: len(set(claim.words)))
+    words = set(shorter.words)
+    return len(words.intersection(longer.words)) >= _SAME_SHARE * len(words) > 0 and not _disagree(
+        shorter, longer
+    )
+
+
+def _compare(ws: Workspace, memory: Memory) -> tuple[list[Entry], list[Entry]]:
+    """The memories that are close to this one, and those among them that disagree with it."""
     claim = _claim(memory.text)
-    close, conflicting = [], []
-    for entry in ws.index.entries(_candidates(ws, claim)):
-        other = entry.memory
-        if other.id == memory.id or other.replaced_by or other.id in memory.replaces:
-            continue
-        if _overlap(claim, _claim(other.text)) >= _CLOSE or _disagree(claim, _claim(other.text)):
-            close.append(other)
-            if _disagree(claim, _claim(other.text)) and _same_place(memory, other):
-                conflicting.append(other)
-    if len(conflicting) > _MOST_RIVALS:
-        conflicting = []
-    return Neighbours([other for other in close if other not in conflicting], conflicting)
+    others = [
+        entry
+        for entry in ws.index.entries(_candidates(ws, claim), serving=False)
+        if entry.memory.id != memory.id
+    ]
+    disagreeing = [entry for entry in others if _disagree(claim, _claim(entry.memory.text))]
+    close = [
+        each for each in others if each in disagreeing or _overlap(claim, _claim(each.memory.text)) >= _CLOSE
+    ]
+    return close, disagreeing
+
+
+def _unsettled(memory: Memory, disagreeing: list[Entry]) -> list[Memory]:
+    others = {entry.memory.id: entry.memory for entry in disagreeing}.values()
+    rivals = [
+        o for o in others if not o.replaced_by and o.id not in memory.replaces and _same_place(memory, o)
+    ]
+    return rivals if len(rivals) <= _MOST_RIVALS else []
 
 
 def _candidates(ws: Workspace, claim: Claim) -> list[int]:

@@ -14,6 +14,8 @@ KINDS = (
     "principle",
     "note",
 )
+PAST_KINDS = ("episode", "commit")
+"""Of what `recall` finds besides memories."""
 SCOPES = ("user", "project", "team")
 ORIGINS = ("user", "assistant", "import", "inferred")
 
@@ -78,6 +80,20 @@ class Memory(NamedTuple):
     """Worked out from the memories that replace this one; never written to its file."""
     shared_with: tuple[str, ...] = ()
     """The projects with which a user memory was shared. No other repository's file serves in its place."""
+    forbid: tuple[str, ...] = ()
+    """Regular expressions that the anchored files, or all files, must not match."""
+    forbid_command: tuple[str, ...] = ()
+    source: str = ""
+    """Where an inferred or imported memory came from, such as a review comment's author and link."""
+
+    @property
+    def is_proposal(self) -> bool:
+        """Inferred, and not confirmed yet: it is neither recalled nor delivered."""
+        return self.origin == "inferred" and not self.confirmed and self.scope != "team"
+
+    @property
+    def is_guard(self) -> bool:
+        return bool(self.forbid or self.forbid_command)
 
 
 class AnchorState(NamedTuple):
@@ -134,6 +150,10 @@ class Judged(NamedTuple):
             "tags": list(memory.tags),
             "pinned": memory.pinned,
             "muted": memory.muted,
+            "proposal": memory.is_proposal,
+            "source": memory.source,
+            "forbid": list(memory.forbid),
+            "forbid_command": list(memory.forbid_command),
             "replaces": list(memory.replaces),
             "replaced_by": list(memory.replaced_by),
         }

@@ -28,8 +28,12 @@ class Purged(NamedTuple):
     """Copies that memoor cannot remove."""
 
 
-def purge(ws: Workspace, memory_id: str) -> Purged:
-    """Works on a memory that was already forgotten, too."""
+def purge(
+    ws: Workspace,
+    memory_id: str,
+    erase_quotes: Callable[[projects.Project, Callable[[str], bool]], list[str]],
+) -> Purged:
+    """Works on a memory that was already forgotten, too. `erase_quotes` does the same for a project's episodes."""
     with ws.writing():
         memory, files = _find(ws, memory_id)
         judged = judge(ws, memory)
@@ -47,6 +51,7 @@ def purge(ws: Workspace, memory_id: str) -> Purged:
         everywhere = any(each.scope == "user" for each in versions)
         for key in projects.all_keys(ws.project.home) if everywhere else [ws.project.key]:
             unreached += _erase_from(ws.project._replace(key=key), memory.id, _quoting(versions))
+            unreached += erase_quotes(ws.project._replace(key=key), _quoting(versions))
     others = {key for each in versions for key in each.shared_with} - {ws.project.id}
     unreached += [
         f"the repository of {key}, which it was shared with"
@@ -79,7 +84,10 @@ def _quoting(versions: list[Memory]) -> Callable[[str], bool]:
 
     def quotes(text: str) -> bool:
         said = set(terms(text))
-        return any(len(said & words) >= _QUOTING_SHARE * min(len(said), len(words)) for words in wordings)
+        return any(
+            len(said & words) >= max(_QUOTING_SHARE * min(len(said), len(words)), min(len(words), 2), 1)
+            for words in wordings
+        )
 
     return quotes
 
@@ -97,18 +105,15 @@ def _erase_from(project: projects.Project, memory_id: str, quotes: Callable[[str
     for file in history.files(project, memory_id):
         file.unlink(missing_ok=True)
     # Deleted rows linger in free pages and write-ahead logs, so these caches go whole.
-    for file in (*project.cache.glob("*/memories-*.db"), *project.cache.glob("memory-vectors-*.db")):
-        try:
-            database.delete(file)
-        except OSError:
-            unreached.append(f"{file}, which another process holds open")
+    unreached += database.delete_all(
+        [*project.cache.glob("*/memories-*.db"), *project.cache.glob("memory-vectors-*.db")]
+    )
     if (project.folder / ACTIVITY_FILE).exists():
         activity = Activity(project.folder)
         try:
             with closing(activity.db):
                 activity.erase(memory_id, quotes)
-                activity.db.execute("VACUUM")
-                is_blocked = activity.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] == 1
+                is_blocked = not database.compact(activity.db)
         except sqlite3.DatabaseError:
             is_blocked = True
         unreached += [f"{project.folder / ACTIVITY_FILE}, which another process is using"] * is_blocked

@@ -7,7 +7,7 @@ from typing import Any
 
 from memoor.base import clock, git
 from memoor.base.errors import InvalidInputError
-from memoor.memory import anchoring, folders, markdown, store
+from memoor.memory import anchoring, folders, guards, markdown, store
 from memoor.memory.fields import Reader
 from memoor.memory.folders import CONFIRMATIONS, MUTES
 from memoor.memory.model import (
@@ -59,6 +59,8 @@ def edit(
             _mute_privately(ws, memory, values.pop("muted"))
         if values:
             store.update(ws, memory, change)
+        if "forbid_command" in values:
+            guards.accept(ws, store.find(ws, memory.id))
     store.log(ws, "edited", memory.id, changed)
     return Saved(judge(ws, store.find(ws, memory.id)), False, reader.removed)
 
@@ -71,6 +73,8 @@ def confirm(ws: Workspace, memory_id: str, by: str = "user") -> Judged:
             if verdict.detail:
                 raise InvalidInputError(f"{verdict.anchor.target}: {verdict.detail}; mend it, then confirm")
         _vouch(ws, judged.memory, judged.anchors, confirmed=clock.iso())
+        if by == "user":
+            guards.accept(ws, judged.memory)
     store.log(ws, "confirmed", judged.memory.id, f"by the {by}")
     return judge(ws, store.find(ws, judged.memory.id))
 
@@ -110,6 +114,8 @@ def share(ws: Workspace, memory_id: str) -> Judged:
         memory = store.find(ws, memory_id)
         if memory.replaced_by:
             raise InvalidInputError(f"{memory.id} was replaced; share {memory.replaced_by[0]} instead")
+        if memory.is_proposal:
+            raise InvalidInputError(f"{memory.id} is only a proposal; accept it with `memoor confirm` first")
         if memory.scope != "team":
             if any(copy.scope == "team" for copy in ws.index.copies(memory.id)):
                 raise InvalidInputError(
@@ -119,6 +125,7 @@ def share(ws: Workspace, memory_id: str) -> Judged:
             copy = store.place(ws, public)
             data = markdown.render(copy, markdown.unknown_keys(markdown.read(memory.path)))
             store.write(ws, [(copy, data), store.revised(ws, memory, lambda old: as_shared(ws, old))])
+            guards.accept(ws, copy)
             if memory.muted:
                 _mute_privately(ws, copy, True)
     store.log(ws, "shared", memory.id)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from memoor.base import clock
 from memoor.base.errors import InvalidInputError
 from memoor.base.redaction import scrub
-from memoor.memory import anchoring, markdown, store
+from memoor.memory import anchoring, guards, markdown, store
 from memoor.memory.activity import Record
 from memoor.memory.fields import Reader
 from memoor.memory.likeness import neighbours
@@ -44,7 +44,11 @@ class Saved(NamedTuple):
 
 
 def remember(
-    ws: Workspace, given: Mapping[str, Any], targets: Sequence[str] = (), start: Path | None = None
+    ws: Workspace,
+    given: Mapping[str, Any],
+    targets: Sequence[str] = (),
+    start: Path | None = None,
+    by: str = "",
 ) -> Saved:
     """Save a memory from the `given` fields, anchored to `targets` as written in the folder `start`."""
     reader = Reader()
@@ -61,8 +65,12 @@ def remember(
             store.write(ws, [(memory, markdown.render(memory))])
         elif merged(twin, memory) != twin:
             store.update(ws, twin, lambda old: merged(old, memory))
-    memory = memory if twin is None else merged(twin, memory)
-    _record(ws, memory, twin is None, given.get("origin", "user"), reader.removed)
+        # What the user writes needs no accepting, but saving over a clone's guard does not accept that.
+        is_own = twin is None or guards.is_accepted(ws, twin)
+        memory = memory if twin is None else merged(twin, memory)
+        if is_own and ("forbid_command" in values or all(guards.is_accepted(ws, old) for old in replaced)):
+            guards.accept(ws, memory)
+    _record(ws, memory, twin is None, by or given.get("origin", "user"), reader.removed)
     ws.postings.catch_up()
     close, conflicting = neighbours(ws, memory)
     return Saved(judge(ws, memory), twin is None, reader.removed, tuple(close), tuple(conflicting))
@@ -109,6 +117,9 @@ def same_text(ws: Workspace, memory: Memory) -> Memory | None:
 
 def merged(old: Memory, new: Memory) -> Memory:
     return old._replace(
+        origin=new.origin if old.is_proposal else old.origin,
+        forbid=union(old.forbid, new.forbid)[:MOST_ITEMS],
+        forbid_command=union(old.forbid_command, new.forbid_command)[:MOST_ITEMS],
         kind=new.kind if old.kind == "note" else old.kind,
         anchors=merge_anchors(old.anchors, new.anchors)[:MOST_ITEMS],
         cues=union(old.cues, new.cues)[:MOST_ITEMS],
@@ -146,6 +157,8 @@ def _inherited(
         "anchors": anchors,
         "cues": union(*(old.cues for old in replaced))[:MOST_ITEMS],
         "tags": union(*(old.tags for old in replaced))[:MOST_ITEMS],
+        "forbid": union(*(old.forbid for old in replaced))[:MOST_ITEMS],
+        "forbid_command": union(*(old.forbid_command for old in replaced))[:MOST_ITEMS],
         # Its forebears too, so that forgetting a link of the chain revives none of them.
         "replaces": union(tuple(old.id for old in replaced), *(old.replaces for old in replaced))[
             :MOST_ITEMS

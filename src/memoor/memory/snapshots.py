@@ -62,6 +62,11 @@ def latest(ws: Workspace, anchor: Anchor) -> Snapshot | None:
     return next(filter(None, (read(ws, value) for value in reversed(anchor.fingerprints))), None)
 
 
+def is_public(ws: Workspace, path: str) -> bool:
+    """A quicker `may_show` for a real path, which trusts the index's knowledge of what git ignores."""
+    return not _is_secret(path) and ws.code_for_hints().is_listed(path)
+
+
 def may_show(ws: Workspace, path: str) -> bool:
     """Never the content of a file that git ignores now, under whatever name a link gives it."""
     real = Path(os.path.realpath(ws.root / path))

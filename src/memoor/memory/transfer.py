@@ -14,6 +14,7 @@ from memoor.memory.saving import as_shared, merged, resolve_all, same_text, with
 from memoor.memory.workspace import Workspace
 
 MOST_ROWS = 500_000
+_MOST_ERRORS_SOUGHT = 20
 _MOST_ROW_BYTES = 2 * document.MOST_BYTES
 
 
@@ -69,13 +70,21 @@ def read_rows(name: object, stream: BinaryIO) -> list[tuple[int, dict[str, Any]]
 
 def import_rows(ws: Workspace, name: object, raw_rows: list[tuple[int, dict[str, Any]]]) -> Imported:
     """All rows or none. Importing the same rows again adds nothing."""
-    reader, rows = Reader(), []
+    reader = Reader()
+    by_line: dict[int, Row] = {}
+    errors: dict[int, MemoorError] = {}
     resolved: dict[str, Anchor] = {}
-    for number, raw in raw_rows:
+    # In the order of their anchors, so that each file is parsed once rather than once for each row.
+    for number, raw in sorted(raw_rows, key=lambda row: str(row[1].get("anchors"))):
         try:
-            rows.append(_row(ws, raw, reader, resolved))
+            by_line[number] = _row(ws, raw, reader, resolved)
         except MemoorError as error:
-            raise InvalidFileError(name, number, f"{error} (nothing was imported)") from None
+            errors[number] = error
+            if len(errors) == _MOST_ERRORS_SOUGHT:
+                break
+    if errors:
+        raise InvalidFileError(name, min(errors), f"{errors[min(errors)]} (nothing was imported)")
+    rows = [by_line[number] for number in sorted(by_line)]
     with ws.writing():
         new, grown = _plan(ws, rows)
         files = [file for row in new for file in _files(ws, row)]

@@ -22,6 +22,15 @@ def judge(ws: Workspace, memory: Memory) -> Judged:
     return Judged(memory, tuple(judge_anchor(ws, anchor) for anchor in memory.anchors))
 
 
+def judge_all(ws: Workspace, memories: list[Memory]) -> list[Judged]:
+    """Anchors are taken in the order of their files, so that each changed one is parsed once."""
+    verdicts = {
+        anchor: judge_anchor(ws, anchor)
+        for anchor in sorted({a for memory in memories for a in memory.anchors})
+    }
+    return [Judged(memory, tuple(verdicts[anchor] for anchor in memory.anchors)) for memory in memories]
+
+
 def judge_anchor(ws: Workspace, anchor: Anchor) -> AnchorState:
     if anchor.is_pattern:
         return _judge_pattern(ws, anchor)

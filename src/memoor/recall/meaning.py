@@ -57,7 +57,7 @@ class Meaning:
 
     def for_query(self) -> "MemoryVectors | None":
         """As `vectors`, after a little time spent on the memories that lack one."""
-        vectors = self.vectors() if self._ws.index.size() else None
+        vectors = self.vectors() if self._ws.index.size() or self._vectors else None
         if vectors and vectors.waiting:
             vectors.fill(_EMBED_SECONDS_IN_A_SERVER if self._ws.is_watched else _EMBED_SECONDS_IN_A_QUERY)
         return vectors

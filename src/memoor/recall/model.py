@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,20 +41,23 @@ class Model:
         from tokenizers import Tokenizer, Truncation
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = 2
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(files.weights, options, ["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
         self._truncation = Truncation(_MOST_TOKENS)
+        # A query is asked of memories, passages and code in turn.
+        self.embed = lru_cache(maxsize=2)(self._embed)
         self._beside = ThreadPoolExecutor(1, "memoor-model")
 
     def begin(self, texts: list[str]) -> Future[Vectors]:
         """Start on the blend of `texts` in another thread; the runtime releases the interpreter's lock."""
         return self._beside.submit(lambda: unit(np.sum([self.embed(text) for text in texts], axis=0)))
 
-    def embed(self, text: str) -> Vectors:
+    def _embed(self, text: str) -> Vectors:
         """A unit vector. Texts are not batched: quantisation would make one's vector depend on the others."""
         start = text[: _MOST_TOKENS * 10].encode("utf-8", "replace").decode()
         encoded = self._tokenizer.encode(start, padding=None, truncation=self._truncation)

@@ -1,23 +1,29 @@
 """Recall for someone who asks."""
 
+import heapq
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from memoor.base.errors import InvalidInputError
+from memoor.base.words import terms
 from memoor.memory.fields import Reader
 from memoor.memory.workspace import Workspace
-from memoor.recall import ranking
+from memoor.recall import ranking, signals
 from memoor.recall.ranking import Ranked
 from memoor.recall.selection import Hit, select
 
 if TYPE_CHECKING:
+    from memoor.memory.saving import Saved
     from memoor.recall.vectors import MemoryVectors
 
 MOST_RESULTS = 1000
 _SPARE_CANDIDATES = 4
 # A filter discards most candidates, so more are gathered.
 _FILTERED_DEPTH = 300
+_PARAPHRASE_CANDIDATES = 6
+_PARAPHRASE_SHARE = 0.3
+_PARAPHRASE_COSINE = 0.68
 
 
 def recall(
@@ -53,3 +59,24 @@ def recall(
                 yield hit
 
     return list(islice(matching(chain.from_iterable(select(ws, ranked))), limit))
+
+
+def with_paraphrases(ws: Workspace, vectors: "MemoryVectors", saved: "Saved") -> "Saved":
+    """Add the memories that say the same in other words to those that are `close`.
+
+    Embedding the text takes longer than the whole save, so it is done only if a memory shares some of its words.
+    """
+    memory = saved.judged.memory
+    weights = signals.term_weights(ws, terms(memory.text))
+    scores = signals.word_scores(ws, weights)
+    known = {memory.id, *memory.replaces, *(other.id for other in (*saved.close, *saved.conflicting))}
+    entries = [
+        entry
+        for entry in ws.index.entries(heapq.nlargest(_PARAPHRASE_CANDIDATES, scores, scores.__getitem__))
+        if entry.memory.id not in known and not entry.memory.replaced_by
+        if sum(weights[term] for term in weights.keys() & entry.terms)
+        >= _PARAPHRASE_SHARE * sum(weights.values())
+    ]
+    closeness = vectors.closeness(vectors.model.embed(memory.text), entries) if entries else {}
+    similar = [each.memory for each in entries if max(closeness.get(each.doc, (0,))) >= _PARAPHRASE_COSINE]
+    return saved._replace(close=(*saved.close, *similar))

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
-from memoor.memory.likeness import neighbours
+from memoor.memory.likeness import conflict_finder
 from memoor.memory.model import Judged, Memory
 from memoor.memory.verdicts import judge
 from memoor.memory.workspace import Workspace
@@ -24,6 +25,14 @@ class Hit(NamedTuple):
     conflicts: tuple[str, ...] = ()
     """The ids of memories that seem to say otherwise. They come together, the newer first."""
 
+    @property
+    def text(self) -> str:
+        return self.judged.memory.text
+
+    @property
+    def kind(self) -> str:
+        return self.judged.memory.kind
+
     def to_json(self) -> dict[str, object]:
         extra = {"score": round(self.score, 3), "why": self.why, "conflicts": list(self.conflicts)}
         return self.judged.to_json() | extra
@@ -34,7 +43,7 @@ def select(ws: Workspace, ranked: Iterable[Ranked], withhold: Withhold | None = 
 
     `withhold` marks a delivery that nobody asked for, which leaves out muted memories, and hears why.
     """
-    ws.postings.catch_up()
+    conflicts_of = cache(lambda: conflict_finder(ws))
     seen: set[str] = set()
     demoted: list[list[Hit]] = []
     for memory, score, why in ranked:
@@ -42,7 +51,7 @@ def select(ws: Workspace, ranked: Iterable[Ranked], withhold: Withhold | None = 
             if judged.memory.id in seen or not _may_speak(ws, judged, withhold):
                 seen.add(judged.memory.id)
                 continue
-            rivals = [] if judged.memory.replaced_by else neighbours(ws, judged.memory).conflicting
+            rivals = [] if judged.memory.replaced_by else conflicts_of()(judged.memory)
             others = [judge(ws, rival) for rival in rivals if rival.id not in seen]
             group = _in_order([judged, *(each for each in others if _may_speak(ws, each, withhold))])
             seen.update(each.memory.id for each in group)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from memoor.recall.model import Model, Vectors, unit  # isort: skip (it configures NumPy)
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memoor.base import database
 from memoor.memory.index import Entry, MemoryIndex
@@ -25,6 +26,7 @@ CREATE TABLE IF NOT EXISTS parts (meaning TEXT PRIMARY KEY, vectors BLOB NOT NUL
 _TEXT_WEIGHT = 1.5
 _MOST_CUES = 8
 _BATCH = 32
+_SHORTLIST = 500
 _LOADED_AT_ONCE = 1000
 
 
@@ -112,11 +114,22 @@ class MemoryVectors:
 
     def nearest(self, query: Vectors, count: int) -> dict[int, float]:
         """The docs nearest to `query` with their cosines, nearest first."""
-        if not self._docs:
+        used = len(self._docs)
+        if not used:
             return {}
-        cosines = self._matrix[: len(self._docs)] @ query
-        rows = np.argpartition(-cosines, count)[:count] if len(cosines) > count else np.arange(len(cosines))
-        return {self._docs[row]: float(cosines[row]) for row in rows[np.argsort(-cosines[rows])].tolist()}
+        rows = np.arange(used)
+        if used > _SHORTLIST * 4:
+            # Reading every vector takes longer than all else in a query, and their signs alone find the near ones.
+            differing = np.bitwise_count(self._signs[:, :used] ^ _signs(query[None])).sum(
+                axis=0, dtype=np.uint16
+            )
+            rows = np.argpartition(differing, _SHORTLIST)[:_SHORTLIST]
+        cosines = self._matrix[rows] @ query
+        best = np.argsort(-cosines)[:count]
+        return {
+            self._docs[row]: cosine
+            for row, cosine in zip(rows[best].tolist(), cosines[best].tolist(), strict=True)
+        }
 
     def closeness(self, query: Vectors, entries: list[Entry]) -> dict[int, Closeness]:
         """By doc, for the entries that have vectors."""
@@ -151,6 +164,7 @@ class MemoryVectors:
 
     def _forget(self) -> None:
         self._matrix: Vectors = np.empty((0, 0), np.float32)
+        self._signs = np.empty((0, 0), np.uint64)
         self._docs: list[int] = []
         self._rows: dict[int, int] = {}
         self._waiting: dict[int, str] = {}
@@ -177,11 +191,22 @@ class MemoryVectors:
             grown = np.empty((2 * (used + len(self._waiting)) + 64, vectors.shape[1]), np.float32)
             grown[:used] = self._matrix[:used].reshape(used, vectors.shape[1])
             self._matrix = grown
+            self._signs = np.empty((len(_signs(vectors)), len(grown)), np.uint64)
+            self._signs[:, :used] = _signs(grown[:used])
         self._matrix[used : used + len(docs)] = vectors
+        self._signs[:, used : used + len(docs)] = _signs(vectors)
         for doc in docs:
             self._rows[doc] = len(self._docs)
             self._docs.append(doc)
             del self._waiting[doc]
+
+
+def _signs(vectors: Vectors) -> NDArray[np.uint64]:
+    """A bit for each dimension, as a column of words for each vector."""
+    bits = np.packbits(vectors > 0, axis=1)
+    words = np.zeros((len(bits), -(-bits.shape[1] // 8) * 8), np.uint8)
+    words[:, : bits.shape[1]] = bits
+    return words.view(np.uint64).T
 
 
 def _pack(parts: Vectors) -> bytes:

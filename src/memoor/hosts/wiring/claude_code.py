@@ -24,8 +24,7 @@ from memoor.hosts.wiring.installation import Launch
 NAME = "claude-code"
 _SERVER = "memoor"
 _FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
-_TO_DO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
-_WATCHED_TOOLS = (*_FILE_TOOLS, "Bash", *_TO_DO_TOOLS, f"mcp__{_SERVER}__.*")
+_WATCHED_TOOLS = (*_FILE_TOOLS, "Bash", f"mcp__{_SERVER}__.*")
 MATCHERS: dict[str, str | None] = {
     "SessionStart": None,
     "SubagentStart": None,
@@ -35,7 +34,6 @@ MATCHERS: dict[str, str | None] = {
     "PostToolUse": f"^({'|'.join(_WATCHED_TOOLS)})$",
     "PostToolUseFailure": "Bash",
     "Stop": None,
-    "SessionEnd": None,
 }
 _TIMEOUT_SECONDS = 5
 _ALL_TOOLS = f"mcp__{_SERVER}__*"

@@ -39,8 +39,8 @@ _REASONS = {
     "meaning": "meaning",
 }
 _CANDIDATE_FILES = 30
-# Each further symbol of a file gives way a little to other files.
-_REPEAT_COST = 0.6
+# Each further symbol of a file gives way to other files, so that five results are not one file.
+_REPEAT_COST = 1.5
 # A symbol is a more useful answer than the file around it.
 _WHOLE_FILE_SHARE = 0.7
 # How much of a test's handicap is left when the query speaks of tests.
