@@ -139,6 +139,7 @@ class Memoor:
 
             return with_past(ws, self.meaning.model(), query, [] if is_past else hits, limit, kind)
 
+        self.meaning.expect(query)
         return self._run(find)
 
     def list(

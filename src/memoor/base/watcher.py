@@ -13,12 +13,13 @@ from memoor.base.files import make_private_folder
 
 _PATIENCE_SECONDS = 0.1
 _RETRY_SECONDS = 60.0
+_ABANDONED_SECONDS = 86400
 # In a flood of events the system may drop some.
 _FLOOD = 100
 
 
 class Watcher:
-    """Events arrive a moment after their cause. So each question writes a marker file and waits for its
+    """Events arrive a moment after their cause. So each question touches a marker file and waits for its
     event: once that is in, so is every earlier one.
     """
 
@@ -29,6 +30,9 @@ class Watcher:
         self._notify: RustNotify | None = None
         self._folders: set[str] = set()
         self._not_before = 0.0
+        # Taken in turn, so that a late event of one question is not taken for the answer to the next.
+        self._names = [f"{os.getpid()}-{number}" for number in range(4)]
+        self._asked = 0
         self._was_flooded = False
 
     def changes(self) -> set[str] | None:
@@ -63,14 +67,20 @@ class Watcher:
         if any(on_network_disk(Path(folder, "file")) for folder in folders[:3]):
             raise OSError("changes made by another machine raise no event")
         make_private_folder(self._markers)
+        for left_over in self._markers.iterdir():
+            with suppress(FileNotFoundError):
+                if time.time() - left_over.stat().st_mtime > _ABANDONED_SECONDS:
+                    left_over.unlink()
+        for name in self._names:
+            (self._markers / name).touch()
         self._folders = set(folders)
         self._notify = RustNotify([str(self._markers), *folders], False, False, 0, self._recursive, True)
 
     def _drain(self, notify: RustNotify) -> set[str] | None:
-        marker = str(self._markers / os.urandom(8).hex())
+        self._asked += 1
+        marker = os.path.join(self._markers, self._names[self._asked % len(self._names)])
         with suppress(FileNotFoundError):
-            os.mkdir(marker)
-            os.rmdir(marker)
+            os.utime(marker)
             paths: set[str] = set()
             deadline = time.monotonic() + _PATIENCE_SECONDS
             while marker not in paths and time.monotonic() < deadline:

@@ -39,9 +39,16 @@ class Refresh:
 
     def everything(self) -> bool:
         """Whether it finished in time."""
+        (usual,) = self._db.execute("PRAGMA cache_size").fetchone()
+        self._db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        try:
+            return self._everything()
+        finally:
+            self._db.execute(f"PRAGMA cache_size = {usual}")  # a server would hold on to it for hours
+
+    def _everything(self) -> bool:
         from memoor.graph.listing import list_files
 
-        self._db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         rows = self._db.execute("SELECT path, listed, stamp, digest FROM files").fetchall()
         present = list_files(self._root)
         # A row that is not listed was asked for by path. It stays for as long as its file does.

@@ -3,6 +3,7 @@
 It runs in one daemon thread, in short steps, with database connections of its own.
 """
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -35,6 +36,7 @@ class Background:
         self._attempt(lambda: self._load_model(download=False))
         self._attempt(self._watch)
         resident.is_warm.set()
+        _give_memory_back()
         while True:
             resident.is_wanted.clear()
             self._attempt(lambda: self._load_model(download=True))
@@ -48,6 +50,7 @@ class Background:
             for step in steps:
                 while self._when_idle(step) and not resident.is_wanted.is_set():
                     pass
+            _give_memory_back()
             time.sleep(_REST_SECONDS)
             resident.is_wanted.wait()
 
@@ -138,3 +141,12 @@ class Background:
         # Half of one core at the most, so that the user's own builds and tests are not slowed.
         time.sleep(_STEP_SECONDS if waiting else 0)
         return waiting > 0
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what loading and indexing have freed, some tens of megabytes, unless it is asked."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # musl has no such call, and no such habit
+            ctypes.CDLL(None).malloc_trim(0)

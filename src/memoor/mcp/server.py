@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from functools import partial
 from typing import Any
 
 import anyio
@@ -61,9 +62,10 @@ def _server(resident: Resident) -> Server[Any]:
     async def call_tool(
         _context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        text, is_error = await anyio.to_thread.run_sync(
-            _call, resident, params.name, params.arguments or {}, abandon_on_cancel=True
-        )
+        call = partial(_call, resident, params.name, params.arguments or {})
+        # Most calls take less time than handing them to a thread and back would.
+        is_quick = resident.is_warm.is_set() and params.name != "context"
+        text, is_error = call() if is_quick else await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
     return Server(

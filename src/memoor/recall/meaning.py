@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from memoor.base.settings import NO_MODEL
 from memoor.memory.workspace import Workspace
+from memoor.recall import signals
 
 if TYPE_CHECKING:
     from memoor.recall.model import Model
@@ -54,6 +55,11 @@ class Meaning:
             return None
         self._vectors.catch_up(self._ws.index)
         return self._vectors
+
+    def expect(self, query: str) -> None:
+        """If the model is loaded, start on a query that is about to be asked."""
+        if self._vectors is not None:
+            signals.begin(self._vectors.model, query)
 
     def for_query(self) -> "MemoryVectors | None":
         """As `vectors`, after a little time spent on the memories that lack one."""

@@ -51,11 +51,14 @@ class Model:
         self._truncation = Truncation(_MOST_TOKENS)
         # A query is asked of memories, passages and code in turn.
         self.embed = lru_cache(maxsize=2)(self._embed)
+        self._begun: tuple[tuple[str, ...], Future[Vectors]] | None = None
         self._beside = ThreadPoolExecutor(1, "memoor-model")
 
-    def begin(self, texts: list[str]) -> Future[Vectors]:
+    def begin(self, *texts: str) -> Future[Vectors]:
         """Start on the blend of `texts` in another thread; the runtime releases the interpreter's lock."""
-        return self._beside.submit(lambda: unit(np.sum([self.embed(text) for text in texts], axis=0)))
+        if self._begun is None or self._begun[0] != texts:
+            self._begun = texts, self._beside.submit(lambda: unit(np.sum([*map(self.embed, texts)], axis=0)))
+        return self._begun[1]
 
     def _embed(self, text: str) -> Vectors:
         """A unit vector. Texts are not batched: quantisation would make one's vector depend on the others."""

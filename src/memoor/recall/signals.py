@@ -13,6 +13,9 @@ from memoor.recall import generic
 from memoor.recall.naming import Naming, namings_of
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from memoor.recall.model import Model, Vectors
     from memoor.recall.vectors import Closeness, MemoryVectors
 
 _MOST_CHARACTERS = 4000
@@ -77,14 +80,8 @@ class Evidence(NamedTuple):
 
 def gather(ws: Workspace, vectors: "MemoryVectors | None", query: str, depth: int) -> Evidence:
     """Evidence on the `depth` best memories by each of words, meaning and named code."""
-    if len(query) > _MOST_CHARACTERS:
-        query = f"{query[: _MOST_CHARACTERS // 2]}\n{query[-_MOST_CHARACTERS // 2 :]}"
-    lines = [line for line in query.splitlines() if line.strip()]
-    is_paste = len(lines) >= _PASTE_LINES
-    # What is asked about a paste stands before or after it.
-    ends = f"{lines[0][:200]} {lines[-1][:200]}" if is_paste else ""
-    # The model runs on another core while words and names are looked up.
-    pending = vectors and vectors.model.begin([query, ends] if is_paste else [query])
+    query, ends = _parts(query)
+    is_paste, pending = bool(ends), vectors and begin(vectors.model, query)
     weights = term_weights(ws, terms(query))
     for term in _name_parts(query) & weights.keys():
         weights[term] *= _PART_WEIGHT
@@ -114,6 +111,20 @@ def gather(ws: Workspace, vectors: "MemoryVectors | None", query: str, depth: in
         Doubts(1.0, genericness, 1 / (1 + total), other_code),
         vectors is not None,
     )
+
+
+def begin(model: "Model", query: str) -> "Future[Vectors]":
+    """The model runs on another core while all else is looked up. Asking twice starts it once."""
+    query, ends = _parts(query)
+    return model.begin(query, ends) if ends else model.begin(query)
+
+
+def _parts(query: str) -> tuple[str, str]:
+    """The query within its limit; and if it holds a paste, its first and last line, where the request stands."""
+    if len(query) > _MOST_CHARACTERS:
+        query = f"{query[: _MOST_CHARACTERS // 2 - 1]}\n{query[-_MOST_CHARACTERS // 2 :]}"
+    lines = [line for line in query.splitlines() if line.strip()]
+    return query, f"{lines[0][:200]} {lines[-1][:200]}" if len(lines) >= _PASTE_LINES else ""
 
 
 def term_weights(ws: Workspace, query_terms: list[str]) -> dict[str, float]:

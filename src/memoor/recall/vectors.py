@@ -19,6 +19,8 @@ from memoor.base import database
 from memoor.memory.index import Entry, MemoryIndex
 from memoor.recall import generic
 
+Packed = NDArray[np.int8]
+
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS wholes (meaning TEXT PRIMARY KEY, vector BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS parts (meaning TEXT PRIMARY KEY, vectors BLOB NOT NULL)
@@ -26,7 +28,7 @@ CREATE TABLE IF NOT EXISTS parts (meaning TEXT PRIMARY KEY, vectors BLOB NOT NUL
 _TEXT_WEIGHT = 1.5
 _MOST_CUES = 8
 _BATCH = 32
-_SHORTLIST = 500
+_SHORTLIST = 300
 _LOADED_AT_ONCE = 1000
 
 
@@ -43,7 +45,7 @@ class MemoryVectors:
 
     def __init__(self, model: Model, model_name: str, folder: Path, *, wait: float = 5.0) -> None:
         self.model = model
-        self._file = folder / f"memory-vectors-1-{zlib.crc32(model_name.encode()):08x}.db"
+        self._file = folder / f"memory-vectors-2-{zlib.crc32(model_name.encode()):08x}.db"
         self._wait = wait
         self._db = database.open_cache(None, _SCHEMA)
         self._index: MemoryIndex | None = None
@@ -93,12 +95,12 @@ class MemoryVectors:
         with suppress(sqlite3.OperationalError), database.transaction(self._db):
             for entry, parts, whole in rows:
                 self._db.execute(
-                    "INSERT OR REPLACE INTO wholes VALUES (?, ?)", (entry.meaning, whole.tobytes())
+                    "INSERT OR REPLACE INTO wholes VALUES (?, ?)", (entry.meaning, pack(whole[None]))
                 )
-                self._db.execute("INSERT OR REPLACE INTO parts VALUES (?, ?)", (entry.meaning, _pack(parts)))
+                self._db.execute("INSERT OR REPLACE INTO parts VALUES (?, ?)", (entry.meaning, pack(parts)))
         for entry, _, whole in rows:
             if self._waiting.get(entry.doc) == entry.meaning:
-                self._append([entry.doc], whole[None])
+                self._append([entry.doc], _unpack(pack(whole[None]), 1))
 
     def fill(self, seconds: float | None = None, progress: Callable[[int, int], None] | None = None) -> None:
         """Embed waiting memories, newest first, for about this long."""
@@ -118,13 +120,13 @@ class MemoryVectors:
         if not used:
             return {}
         rows = np.arange(used)
-        if used > _SHORTLIST * 4:
+        if used > _SHORTLIST * 2:
             # Reading every vector takes longer than all else in a query, and their signs alone find the near ones.
             differing = np.bitwise_count(self._signs[:, :used] ^ _signs(query[None])).sum(
                 axis=0, dtype=np.uint16
             )
             rows = np.argpartition(differing, _SHORTLIST)[:_SHORTLIST]
-        cosines = self._matrix[rows] @ query
+        cosines = _cosines(self._matrix[rows], query)
         best = np.argsort(-cosines)[:count]
         return {
             self._docs[row]: cosine
@@ -139,9 +141,9 @@ class MemoryVectors:
             return {}
         blobs = [stored[entry.meaning] for entry in found]
         starts = np.cumsum([0, *(len(blob) // len(query) for blob in blobs[:-1])])
-        parts = np.frombuffer(b"".join(blobs), np.int8).reshape(-1, len(query)).astype(np.float32)
-        best = np.maximum.reduceat(parts @ query / np.sqrt(np.einsum("ij,ij->i", parts, parts)), starts)
-        wholes = self._matrix[[self._rows[entry.doc] for entry in found]] @ query
+        parts = np.frombuffer(b"".join(blobs), np.int8).reshape(-1, len(query))
+        best = np.maximum.reduceat(_cosines(parts, query), starts)
+        wholes = _cosines(self._matrix[[self._rows[entry.doc] for entry in found]], query)
         return dict(zip((e.doc for e in found), map(Closeness, wholes.tolist(), best.tolist()), strict=True))
 
     def genericness(self, query: Vectors) -> float:
@@ -163,7 +165,7 @@ class MemoryVectors:
         self._db.close()
 
     def _forget(self) -> None:
-        self._matrix: Vectors = np.empty((0, 0), np.float32)
+        self._matrix: Packed = np.empty((0, 0), np.int8)
         self._signs = np.empty((0, 0), np.uint64)
         self._docs: list[int] = []
         self._rows: dict[int, int] = {}
@@ -182,13 +184,13 @@ class MemoryVectors:
             stored = dict(self._select("wholes", [meanings[doc] for doc in some]))
             if found := [doc for doc in some if meanings[doc] in stored]:
                 blob = b"".join(stored[meanings[doc]] for doc in found)
-                self._append(found, np.frombuffer(blob, np.float32).reshape(len(found), -1))
+                self._append(found, _unpack(blob, len(found)))
 
-    def _append(self, docs: list[int], vectors: Vectors) -> None:
+    def _append(self, docs: list[int], vectors: Packed) -> None:
         used = len(self._docs)
         if used + len(docs) > len(self._matrix):
             # Rows that are never written take no memory.
-            grown = np.empty((2 * (used + len(self._waiting)) + 64, vectors.shape[1]), np.float32)
+            grown = np.empty((2 * (used + len(self._waiting)) + 64, vectors.shape[1]), np.int8)
             grown[:used] = self._matrix[:used].reshape(used, vectors.shape[1])
             self._matrix = grown
             self._signs = np.empty((len(_signs(vectors)), len(grown)), np.uint64)
@@ -201,7 +203,7 @@ class MemoryVectors:
             del self._waiting[doc]
 
 
-def _signs(vectors: Vectors) -> NDArray[np.uint64]:
+def _signs(vectors: Vectors | Packed) -> NDArray[np.uint64]:
     """A bit for each dimension, as a column of words for each vector."""
     bits = np.packbits(vectors > 0, axis=1)
     words = np.zeros((len(bits), -(-bits.shape[1] // 8) * 8), np.uint8)
@@ -209,6 +211,15 @@ def _signs(vectors: Vectors) -> NDArray[np.uint64]:
     return words.view(np.uint64).T
 
 
-def _pack(parts: Vectors) -> bytes:
+def pack(parts: Vectors) -> bytes:
     """A byte for each dimension. Only directions matter, so the scale need not be kept."""
     return bytes(np.round(parts * 127 / np.abs(parts).max(axis=1, keepdims=True)).astype(np.int8).tobytes())
+
+
+def _unpack(blob: bytes, count: int) -> Packed:
+    return np.frombuffer(blob, np.int8).reshape(count, -1)
+
+
+def _cosines(packed: Packed, query: Vectors) -> Vectors:
+    rows = packed.astype(np.float32)
+    return np.asarray(rows @ query / np.sqrt(np.einsum("ij,ij->i", rows, rows)))

@@ -39,9 +39,9 @@ def next_batch(ws: Workspace, model_name: str, size: int = _BATCH) -> list[Row]:
 
 def embed(model: "Model", batch: list[Row]) -> list[tuple[Row, bytes]]:
     """Touches nothing shared, so it may run outside the caller's lock."""
-    from memoor.recall.vectors import _pack
+    from memoor.recall.vectors import pack
 
-    return [(row, _pack(model.embed(_as_read(row))[None])) for row in batch]
+    return [(row, pack(model.embed(_as_read(row))[None])) for row in batch]
 
 
 def keep(ws: Workspace, model_name: str, embedded: list[tuple[Row, bytes]]) -> bool:
