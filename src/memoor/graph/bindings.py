@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from memoor.graph.chains import DEFINED, FREE, INHERITED, INSTANCE, MAX_STEPS, Chain
+from memoor.graph.chains import DEFINED, FREE, INHERITED, INSTANCE, MAX_STEPS, METHOD_NAME, TYPE_NAME, Chain
 from memoor.graph.languages.description import Language
 from memoor.graph.outline import Scope
 
@@ -10,6 +10,8 @@ NULL: Chain = ()
 
 _CLASSES = ("class", "type", "extension")
 _FUNCTIONS = ("function", "scope")
+# What is defined directly in these is also in the file's table.
+_TABLED = (*_CLASSES, "region", "file")
 _NESTING = frozenset([*_CLASSES, *_FUNCTIONS])
 # How many variables may lie between a name and what it refers to.
 _MAX_HOPS = 16
@@ -21,7 +23,7 @@ _MAX_DOTTED_BYTES = 200
 class Binding:
     """One place where a name gets a meaning: a ready chain, or nodes from which to work one out."""
 
-    __slots__ = ("annotation", "chain", "is_type", "node", "scope", "settles", "steps", "value")
+    __slots__ = ("annotation", "chain", "is_type", "node", "role", "scope", "settles", "steps", "value")
 
     def __init__(
         self,
@@ -41,6 +43,7 @@ class Binding:
         self.steps = steps
         self.settles = annotation is not None  # whether other bindings of the name no longer matter
         self.is_type = is_type  # whether it can be meant where a type is expected
+        self.role = "local"  # or "import", or the role of a definition
 
 
 class Reader:
@@ -125,32 +128,58 @@ class Reader:
             first, *members = name.split(".")
             return _joined(self.name(first, scope, position, as_type), tuple(members))
         language = self._language
+        mark = TYPE_NAME if as_type else ""
+        if name.startswith((TYPE_NAME, METHOD_NAME)):
+            mark, name = name[0], name[1:]
         if name in language.self_words:
             return self._self(name, scope, position)
+        if language.bare_members in ("methods", "self"):
+            return self._member_or_name(name, mark, scope, position)
         nested = False
-        nearest_class = ""
-        in_methods = language.bare_members == "methods"
         current: Scope | None = scope
         while current:
-            if name in current.bindings and (bindings := self._visible(name, current, nested, as_type)):
-                return self._among(bindings, None if nested else position)
-            if in_methods and not nearest_class:
-                nearest_class = _class_of(current)
+            if name in current.bindings and (found := self._visible(name, mark, current, nested, position)):
+                return self._among(found, None if nested else position)
             nested = nested or current.role in _NESTING
             current = current.parent
-        if nearest_class:
-            return (f"{INHERITED}{nearest_class} {name}",)
         return (FREE + name,) if self.has_free_names else None
 
-    def _visible(self, name: str, scope: Scope, nested: bool, as_type: bool) -> list[Binding]:
+    def _member_or_name(self, name: str, mark: str, scope: Scope, position: int) -> Chain | None:
+        """Like `name`, where an inherited member hides what is defined around the class."""
+        on_self = self._language.bare_members == "self"
+        mark = TYPE_NAME if on_self and name[:1].isupper() else mark
+        may_be_member = mark != TYPE_NAME and not name[:1].isupper()
+        nested = other_receiver = False
+        nearest = ""
+        current: Scope | None = scope
+        while current:
+            if other_receiver and current.role in _TABLED:
+                return None
+            if name in current.bindings and (found := self._visible(name, mark, current, nested, position)):
+                is_tabled = current.role in _TABLED and found[0].role != "local"
+                if is_tabled and nearest not in ("", current.name):
+                    break
+                return self._among(found, None if nested else position)
+            nearest = nearest or _class_of(current)
+            nested = nested or current.role in _NESTING
+            other_receiver = other_receiver or (may_be_member and "unknown" in current.settings)
+            current = current.parent
+        if on_self and may_be_member:
+            return (DEFINED + nearest, INSTANCE, name) if nearest else None
+        return (f"{INHERITED}{nearest} {mark}{name}" if nearest else FREE + name,)
+
+    def _visible(self, name: str, mark: str, scope: Scope, nested: bool, position: int) -> list[Binding]:
         bindings, where = scope.bindings[name], self._language.bare_members
-        if as_type:
+        if mark == TYPE_NAME:
             return [binding for binding in bindings if binding.is_type]
-        return (
-            bindings
-            if scope.role not in _CLASSES or where == "methods" or (where == "body" and not nested)
-            else []
-        )
+        if scope.role in _CLASSES and (where == "nowhere" or (where == "body" and nested)):
+            return []
+        if mark == METHOD_NAME:
+            return [binding for binding in bindings if binding.role in ("function", "import")]
+        if not self._language.in_order:
+            return bindings
+        declared = [each for each in bindings if each.role == "local" and each.node.end_byte <= position]
+        return declared[-1:] or [each for each in bindings if each.role != "local" or each.is_type]
 
     def _self(self, word: str, scope: Scope, position: int) -> Chain | None:
         current: Scope | None = scope
@@ -162,6 +191,8 @@ class Reader:
             if owner:
                 return (DEFINED + owner, *self._language.self_words[word])
             if current.role in _FUNCTIONS and (current.value or current.node).type in self._language.own_self:
+                return None
+            if current.role != "variable" and "unknown" in current.settings:
                 return None
             current = current.parent
         return None
@@ -223,8 +254,8 @@ class Reader:
 
 
 def _class_of(scope: Scope) -> str:
-    """The qualified name of the class that `scope` is or is a method of, if any."""
-    if scope.role in _CLASSES:
+    """The qualified name of the class that `scope` is or is a method of, or of the region that it is."""
+    if scope.role in _CLASSES or scope.role == "region":
         return scope.name
     return scope.name.rpartition(".")[0] if scope.kind == "method" else ""
 

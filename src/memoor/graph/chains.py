@@ -16,7 +16,11 @@ Chain = tuple[str, ...]
 DEFINED = "="  # a qualified name in this file's table
 FREE = "?"  # a name to look for in the file's package and wildcard imports
 IMPORTED = "@"  # a module specifier
-INHERITED = "^"  # "^Class name": a bare name that may be a member of the class, and is otherwise free
+INHERITED = "^"  # "^Class name": a bare name that may be a member of it or of what encloses it, or is free
+
+# Before a name to look up, where the syntax says what it must be and so a variable cannot hide it.
+TYPE_NAME = ":"  # a type or module
+METHOD_NAME = "("
 
 # Any other step is a member's name.
 CALL = "()"
@@ -27,9 +31,18 @@ SUPER = "(super)"
 MANY = "(many)"  # a collection of the value so far
 MAPPED = "(mapped)"  # a map from any keys to it
 YIELDED = "(yielded)"  # a generator of it
+OPTIONAL = "(optional)"  # a wrapper that may hold it
+SEQUENCE = "(sequence)"  # a collection that hands out its elements in such wrappers
+RETURNED = "(returned)"  # a function that returns it
+POINTED = "(pointed)"  # a smart pointer to it
+DEREFERENCED = "(dereferenced)"  # what a smart pointer leads to, or any other value itself
+UNWRAPPED = "(unwrapped)"  # what such a wrapper holds
 ELEMENT = "[]"  # what iterating gives
 INDEX = "[i]"  # what subscripting gives
 SUPPLIED = "(supplied)"  # what a generator yields, or any other value itself
+
+# Ends the chain of a call, before its number of arguments, in a language with overloads.
+PASSING = "#"
 
 MAX_STEPS = 24
 
@@ -76,6 +89,22 @@ def member(owner_field: str, name_field: str) -> Rule:
         return (owner, (written(name),)) if owner and name else None
 
     return rule
+
+
+def qualified(owner_field: str, name_field: str) -> Rule:
+    """The rule for `Owner::name`, where the owner is never a variable."""
+
+    def rule(node: "Node") -> Reduction:
+        owner, name = node.child_by_field_name(owner_field), node.child_by_field_name(name_field)
+        if not (owner and name):
+            return None
+        return (owner if owner.child_count else TYPE_NAME + written(owner)), (written(name),)
+
+    return rule
+
+
+def child_of_type(node: "Node", *types: str) -> "Node | None":
+    return next((child for child in node.children if child.type in types), None)
 
 
 def optional(node: "Node", nulls: frozenset[str]) -> Reduction:

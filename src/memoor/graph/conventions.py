@@ -3,9 +3,9 @@
 import re
 
 _TEST_FILE = re.compile(
-    r"(^|/)(tests?|__tests__|specs?|e2e)/"
-    r"|(^|/)(tests?|conftest|test_[^/]*)\.\w+$"
-    r"|([._-](tests?|spec)|[a-z0-9](Tests?|Spec))\.\w+$"
+    r"(^|/)(tests?|__tests__|specs?|e2e|testdata|[^/]+\.\w*Tests?|[a-z]\w*Test|Tests)/"
+    r"|(^|/)(tests?|conftest|test[_-][^/]*)\.\w+$"
+    r"|([._-](tests?|unittest|spec)|[a-z0-9](Tests?|Spec))\.\w+$"
 )
 _HTTP_VERBS = ("get", "post", "put", "patch", "delete")
 # By the last part of a decorator's name, in lower case.
@@ -24,6 +24,6 @@ def is_test_file(path: str) -> bool:
 def entry_reason(name: str, decorators: list[str]) -> str:
     """Why a function is called from outside the program: main, route, command or task. Otherwise ""."""
     for decorator in decorators:
-        if reason := _REASONS.get(decorator.rpartition(".")[2].lower()):
+        if reason := _REASONS.get(re.split(r"[.:\\]", decorator)[-1].lower()):
             return reason
     return "main" if name.rpartition(".")[2] in ("main", "Main") else ""

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from memoor.graph import tables
 from memoor.graph.bindings import NULL, Binding, Reader
-from memoor.graph.chains import DEFINED, IMPORTED, Chain, written
+from memoor.graph.chains import DEFINED, IMPORTED, PASSING, Chain, written
 from memoor.graph.conventions import entry_reason, is_test_file
 from memoor.graph.languages.description import WILDCARD, Import
 from memoor.graph.outline import Captures, Outline, Scope, Settings, captured, value_of
@@ -38,7 +38,9 @@ class Facts:
         self._reader = Reader(outline.source, outline.language)
         self._drafts: dict[str, _Draft] = {}
         self._wildcards: dict[str, list[Chain]] = {}
-        self._declared_package = ""
+        self._overloads: dict[str, set[Chain]] = {}
+        self._packages: set[str] = set()
+        self._functions = {each.name for each in outline.definitions if each.role == "function"}
         self._used_until = 0
         self._last_statement: tuple[int, dict[str, Binding]] = (0, {})
         self._in_tests = is_test_file(path)
@@ -50,8 +52,11 @@ class Facts:
             self._draft(key, tables.OBJECT)
         self._bind_names()
         package = self._language.modules.package
-        self.space = package(path, self._declared_package) if package else path
-        self._reader.has_free_names = package is not None or tables.WILDCARDS in self._wildcards
+        # The names of a file that declares several packages belong to no one of them.
+        self.space = package(path, "".join(self._packages)) if package and len(self._packages) < 2 else path
+        self._reader.has_free_names = bool(
+            package or self._language.modules.free or tables.WILDCARDS in self._wildcards
+        )
         self._read_references()
         self.table = self._table()
 
@@ -66,7 +71,7 @@ class Facts:
                 for imported in self._language.imports(node):
                     self._import(imported, node, scope)
             elif role == "package":
-                self._declared_package = "".join(written(node).split())
+                self._packages.add("".join(written(node).split()))
             elif role == "assign":
                 assignments += self._locals(node, captures, settings, scope)
         for name, binding in assignments:
@@ -91,25 +96,37 @@ class Facts:
             and self._language.is_property(node, decorators)
         ):
             role = tables.PROPERTY
-        self._draft(name, role, *self._values(definition))
+        if role == tables.VARIABLE and name in self._functions:
+            self._draft(name + tables.NAMESAKE, tables.FIELD, *self._values(definition))
+        else:
+            self._draft(name, role, *self._values(definition))
+        if self._language.modules.headers and definition.role == "function" and definition.body:
+            self._draft(tables.IMPLEMENTED + name, tables.OBJECT)
+        if definition.role == "function" and (takes := self._language.takes and self._language.takes(node)):
+            self._overloads.setdefault(name + tables.TAKES, set()).add((str(takes[0]), str(takes[-1])))
         self._label(definition, decorators)
         if role == tables.VARIABLE and definition.value:
             self._record(name, definition.value, definition)
         elif definition.role == "function" and self._language.callback_types:
             for step, annotation in self._language.callback_types(definition.value or node):
                 self._draft(f"{name}.{step}", tables.FIELD, Binding(node, definition, annotation=annotation))
-        own_name = name.removeprefix(definition.parent.prefix)
         if (
             definition.parent.role not in ("variable", "key", "exports")
             and "place" not in definition.captures
         ):
-            binding = Binding(node, definition, (DEFINED + name,))
-            binding.settles = True
-            home = definition.parent.home()
-            binding.is_type = definition.kind in ("class", "type") or (
-                role == tables.VARIABLE and not home.parent
-            )
-            home.bindings.setdefault(own_name, []).append(binding)
+            self._bind_definition(definition, definition.parent)
+
+    def _bind_definition(self, definition: Scope, outer: Scope) -> None:
+        home, where = outer.home(), self._language.bare_members
+        if where == "methods" and definition.role == "function" and tables.is_constructor(definition.name):
+            return
+        binding = Binding(definition.node, definition, (DEFINED + definition.name,))
+        binding.settles, binding.role = True, definition.role
+        if definition.role == "variable":
+            binding.is_type = not home.parent or where == "self"
+        elif definition.role != "function":
+            binding.is_type = where != "nowhere" or home.role not in ("class", "type", "extension")
+        home.bindings.setdefault(definition.name.removeprefix(outer.prefix), []).append(binding)
 
     def _values(self, definition: Scope) -> list[Binding]:
         """What a variable holds, a function returns or an alias names."""
@@ -173,6 +190,8 @@ class Facts:
         pattern = pattern or captured(captures, "name") or node
         value = None if "unknown" in settings else value_of(node, captures)
         annotation = captures["annotation"][0] if "annotation" in captures else field("type")
+        if language.inferred and annotation and written(annotation) in language.inferred:
+            annotation = None
         then = _then(settings)
         binders: Iterable[tuple[Node, Chain | None, Node | None, Node | None]] = ((pattern, (), None, None),)
         is_compound = pattern.named_child_count and pattern.type not in language.names
@@ -206,8 +225,8 @@ class Facts:
 
     def _bind(self, name: str, binding: Binding, home: Scope) -> None:
         home.bindings.setdefault(name, []).append(binding)
-        if home.parent is None:
-            self._draft(name, tables.ALIAS, binding)
+        if home.parent is None or (binding.role == "import" and home.role in ("namespace", "region")):
+            self._draft(home.prefix + name, tables.ALIAS, binding)
 
     def _assign(self, name: str, binding: Binding, scope: Scope) -> None:
         while name not in scope.bindings and scope.parent:
@@ -219,7 +238,7 @@ class Facts:
         # A URL can hold a password, and never leads to a file of the checkout.
         module = "" if "://" in imported.module else imported.module
         chain = (IMPORTED + module, *imported.members) if module else None
-        if chain:
+        if chain and imported.links:
             self._refer(tables.IMPORTS, chain, self._outline.file, node.start_point[0] + 1)
         elif imported.members and not imported.module:
             chain = (DEFINED + imported.members[0], *imported.members[1:])
@@ -228,6 +247,7 @@ class Facts:
                 self._wildcards.setdefault(prefix + tables.WILDCARDS, []).append(chain or NULL)
             return
         binding = Binding(node, scope, chain, is_type=True)
+        binding.role = "import"
         if imported.alias and imported.visible:
             self._bind(imported.alias, binding, scope.home())
         if imported.alias and imported.exported:
@@ -240,11 +260,11 @@ class Facts:
     def _read_references(self) -> None:
         for role, node, captures, settings, scope in self._outline.uses:
             if role == "call":
-                self._call(node, captures, scope)
+                self._call(node, captures, settings, scope)
             elif role == "uses":
                 self._use_types(node, scope)
             elif role == "base":
-                self._inherit(node, scope)
+                self._inherit(node, scope, is_mixin="mixin" in settings)
             elif role == "return":
                 self._return(node, settings, scope)
             elif role == "field":
@@ -252,13 +272,16 @@ class Facts:
             elif role == "entry":
                 self.labels.append(("", "entry", node.start_point[0] + 1, settings.get("reason") or "script"))
 
-    def _call(self, node: Node, captures: Captures, scope: Scope) -> None:
+    def _call(self, node: Node, captures: Captures, settings: Settings, scope: Scope) -> None:
         if "receiver" in captures:
             receiver = self._reader.expression(captures["receiver"][0], scope)
             chain = (*receiver, written(node)) if receiver else None
         else:
-            chain = self._reader.expression(node, scope)
-        if chain:
+            callee = captures["value"][0] if "value" in captures else node
+            chain = self._reader.expression(callee, scope, as_type="is_type" in settings)
+        if chain and ("unless_local" not in settings or chain[-1].endswith(written(node))):
+            if self._language.passes and (count := self._language.passes(node)) is not None:
+                chain += (f"{PASSING}{count}",)
             decorates = scope.role == "decorator" and node.start_byte <= scope.node.start_byte + len("#[")
             self._refer(
                 tables.DECORATED_BY if decorates else tables.CALLS, chain, scope, node.end_point[0] + 1
@@ -278,8 +301,10 @@ class Facts:
             else:
                 pending += node.named_children
 
-    def _inherit(self, node: Node, scope: Scope) -> None:
-        while not scope.name and scope.role != "scope" and scope.parent:
+    def _inherit(self, node: Node, scope: Scope, *, is_mixin: bool) -> None:
+        if is_mixin and scope.role != "class":
+            return
+        while (not scope.name or scope.role == "variable") and scope.role != "scope" and scope.parent:
             scope = scope.parent
         if not scope.name or not scope.parent:
             return
@@ -290,11 +315,13 @@ class Facts:
         # `class Form(Form)` means the name as it was before this definition.
         earlier = [b for b in scope.parent.bindings.get(label, ()) if b.scope is not scope]
         chain = self._reader.bound(earlier[-1]) if earlier and label == scope.name else None
-        chain = chain or self._reader.expression(node, scope.parent)
+        around = scope if is_mixin and label in scope.bindings else scope.parent
+        chain = chain or self._reader.expression(node, around, as_type=self._language.in_order)
         if chain and chain != (DEFINED + scope.name,):
             self.references.setdefault((tables.INHERITS, chain), []).append((scope.name, line))
             if scope.name in self._drafts:
-                self._drafts[scope.name].bases.append(chain)
+                bases = self._drafts[scope.name].bases
+                bases.insert(0 if is_mixin else len(bases), chain)
 
     def _return(self, node: Node, settings: Settings, scope: Scope) -> None:
         function = scope
@@ -317,6 +344,9 @@ class Facts:
         table: Table = {
             name: (draft.role, self._chains(draft.bindings), tuple(draft.bases))
             for name, draft in self._drafts.items()
+        }
+        table |= {
+            name: (tables.OBJECT, tuple(sorted(counts)), ()) for name, counts in self._overloads.items()
         }
         return table | {name: (tables.ALIAS, tuple(chains), ()) for name, chains in self._wildcards.items()}
 

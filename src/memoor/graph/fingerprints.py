@@ -76,9 +76,21 @@ class Fingerprinter:
             for part in self.parts(definition):
                 for token in tokens.tokens(part, self._outline.source, self._language.spelling, replaced):
                     digest.update(b"%d:%s" % (len(token), token))
-            digest.update(b";")
+            digest.update(b" ".join(self._unparsed(definition)) + b";")
         value = f"{FINGERPRINT_VERSION}-{self._sketch(definitions)}{digest.hexdigest()[:DIGEST_DIGITS]}"
         return Fingerprint(value, all(self._is_trivial(definition, ignored) for definition in definitions))
+
+    def _unparsed(self, definition: Scope) -> list[bytes]:
+        """The tokens that the language's `prepare` has kept from the parser."""
+        original, prepared = self._outline.unprepared, self._outline.source
+        if original is None:
+            return []
+        pairs = (
+            zip(original[start:end], prepared[start:end], strict=True)
+            for start, end in self._spans(definition)
+        )
+        blanked = bytes(old if new in b" \n" else ord(" ") for pair in pairs for old, new in pair)
+        return tokens.lexed(blanked)
 
     def source(self, name: str) -> str | None:
         """The text that the fingerprint of `name` watches."""
@@ -126,7 +138,7 @@ class Fingerprinter:
         return [*parts, node]
 
     def _source(self, definition: Scope) -> str:
-        source, parts = self._outline.source, self.parts(definition)
+        source, parts = self._outline.unprepared or self._outline.source, self.parts(definition)
         position = parts[0].start_byte
         line = source[source.rfind(b"\n", 0, position) + 1 : position]
         shown = [line[: len(line) - len(line.lstrip())]]

@@ -100,7 +100,7 @@ def _linked(
             gc.collect()
         project.needs, project.stamps = set(), {}
         edges = sorted(_edges(db, project, resolver, file, path))
-        yield file, edges, array("I", project.needs).tobytes(), project.stamps
+        yield file, edges, array("I", project.needed()).tobytes(), project.stamps
 
 
 def _edges(db: sqlite3.Connection, project: Project, resolver: Resolver, file: int, path: str) -> set[_Edge]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import tree_sitter
 from tree_sitter import Node
 
-from memoor.graph.languages.description import Language
+from memoor.graph.languages.description import Declared, Language
 from memoor.graph.tokens import is_comment, text
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _KINDS = {
     "namespace": "type",
     "variable": "constant",
 }
-_SCOPES = ("scope", "block", "loop", "key", "exports", "extension", "decorator")
+_SCOPES = ("scope", "block", "loop", "key", "exports", "extension", "region", "decorator")
 _USES = ("call", "base", "uses", "import", "local", "assign", "field", "return", "package", "entry")
 _ROLES = frozenset([*_KINDS, *_SCOPES, *_USES])
 # A function directly inside one of these is a method.
@@ -113,6 +113,8 @@ class Outline:
     """The definitions of one file, in order, and the comments and docstrings to ignore in them."""
 
     def __init__(self, source: bytes, language: Language) -> None:
+        self.unprepared = source if language.prepare else None
+        source = language.prepare(source) if language.prepare else source
         self.source = source
         self.language = language
         grammar, query, settings = _compiled(language.grammar, language.queries)
@@ -123,7 +125,7 @@ class Outline:
         self.file = Scope("file", self.root, None)
         self.file.end = len(source) + 1
         self.definitions: list[Scope] = []
-        self.keys: list[str] = []  # the qualified names of nested object literals
+        self.keys: list[str] = []  # the qualified names of nested object literals and of regions
         self.noise: list[Node] = []
         self.uses: list[Use] = []
         self._decorators: dict[int, list[Scope]] = {}
@@ -158,22 +160,32 @@ class Outline:
             elif role in _KINDS:
                 scope = self._define(role, node, captures, settings[pattern], scope)
             else:
-                scope = self._enter(role, node, captures, scope)
+                scope = self._enter(role, node, captures, settings[pattern], scope)
 
-    def _enter(self, role: str, node: Node, captures: Captures, outer: Scope) -> Scope:
+    def _enter(self, role: str, node: Node, captures: Captures, settings: Settings, outer: Scope) -> Scope:
         if node in (outer.node, outer.value, outer.body) and outer.role not in ("variable", "file"):
             return outer
         if role == "key" and not (outer.holds_members() and outer.depth < MAX_NESTING):
             return outer
         scope = Scope(role, node, outer)
+        scope.settings = settings
         if role == "decorator":
             self._attach(scope, outer)
-        elif role in ("key", "extension"):
-            scope.prefix += _name(captures["name"][0]) + "."
-            scope.depth += 1
-            scope.name = scope.prefix[:-1]
-            self.keys += [scope.name] * (role == "key")
+        elif role in ("key", "extension", "region"):
+            declared = self._declared(captures)
+            if "name" not in captures and not declared:
+                return Scope("scope", node, outer)
+            for part in declared.name.split(".") if declared else [_name(captures["name"][0])]:
+                scope.name = scope.prefix + part
+                scope.prefix = scope.name + "."
+                scope.depth += 1
+                self.keys += [scope.name] * (role != "extension")
+            scope.owner = scope if role == "extension" else scope.owner
         return scope
+
+    def _declared(self, captures: Captures) -> Declared | None:
+        read = self.language.declared
+        return read(captures["declarator"][0]) if read and "declarator" in captures else None
 
     def _attach(self, scope: Scope, outer: Scope) -> None:
         decorator = scope.node
@@ -191,6 +203,15 @@ class Outline:
             return outer
         named = captures.get("place") or captures.get("name")
         name_node = named[0] if named else node.child_by_field_name("name")
+        if "declarator" in captures:
+            declared = self._declared(captures)
+            if declared is None:
+                return outer
+            name_node, settings = declared.node, {**settings, "name": declared.name}
+            # Inside a function, what looks like a prototype constructs a variable.
+            role = role if role == "variable" and not outer.holds_variables else declared.role or role
+        if "lifted" in settings and outer.parent and outer.node == node.parent:
+            outer = outer.parent
         claim = (name_node or node).id
         if claim in self._claimed or (
             outer.role != "variable" and outer.parent and node in (outer.node, outer.value)
@@ -208,6 +229,12 @@ class Outline:
         if name is None:
             return Scope("scope", node, outer)
         scope = Scope("function" if role == "member" else role, node, outer)
+        scope.name_node = name_node
+        scope.captures, scope.settings = captures, settings
+        return self._add(scope, name, outer)
+
+    def _add(self, scope: Scope, name: str, outer: Scope) -> Scope:
+        role, node, captures = scope.role, scope.node, scope.captures
         scope.owner = scope
         scope.name = outer.prefix + name
         scope.prefix = scope.name + "."
@@ -216,8 +243,6 @@ class Outline:
         if scope.kind == "function" and (outer.role in _HAVE_METHODS or "." in name):
             scope.kind = "method"
         scope.holds_variables = scope.role != "function"
-        scope.name_node = name_node
-        scope.captures, scope.settings = captures, settings
         scope.value = value_of(node, captures)
         scope.body = captured(captures, "body", scope.value or node, "body") if role != "variable" else None
         for decorator in self._decorators.pop(node.id, ()):
@@ -233,7 +258,9 @@ class Outline:
         if outer.depth >= MAX_NESTING or (role == "member" and not outer.holds_members()):
             return None
         if name_node is None or name_node.end_byte - name_node.start_byte > MAX_NAME_BYTES:
-            return settings.get("name")
+            return settings.get("name") if name_node is None else None
+        if "declarator" in captures:
+            return settings["name"]
         if "place" in captures and self.language.place:
             return self.language.place(_name(name_node))
         owner = captured(captures, "owner")

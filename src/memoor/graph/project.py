@@ -34,6 +34,8 @@ class Project:
         self._known: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}
         self._active: set[Hashable] = set()
         self._height = 0
+        self._bundles: dict[Hashable, tuple[Any, int]] = {}
+        self._bundled: list[set[int]] = []
         self.needs: set[int] = set()  # the keys of what has been looked at
         self.stamps: dict[str, str] = {}  # of the files that `read` has opened
 
@@ -67,6 +69,33 @@ class Project:
             raise UnresolvableError
         answer: T = known[0]
         return answer
+
+    def bundle(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """Like `remember`, for an answer that rests on hundreds of keys: one negative key stands for them."""
+        question = (compute, arguments)
+        if question not in self._bundles:
+            outer_needs, self.needs = self.needs, set()
+            try:
+                self._bundles[question] = (compute(*arguments), ~len(self._bundled))
+                self._bundled.append(self.needs)
+            finally:
+                self.needs = outer_needs
+        answer: T = self._bundles[question][0]
+        self.needs.add(self._bundles[question][1])
+        return answer
+
+    def needed(self) -> set[int]:
+        """`needs`, with each bundle's keys in its place."""
+        bundles = {need for need in self.needs if need < 0} if self._bundled else set()
+        return (self.needs - bundles).union(*(self._bundled[~need] for need in bundles))
+
+    def anywhere(self, name: str) -> list[str]:
+        """The files that define a symbol of this qualified name."""
+        self.needs.add(key("/anywhere", name))
+        query = (
+            "SELECT path FROM symbols JOIN files ON files.id = file WHERE leaf = ? AND name = ? AND listed"
+        )
+        return sorted({path for (path,) in self._db.execute(query, (name.rpartition(".")[2], name))})
 
     def has_file(self, path: str) -> bool:
         self.needs.add(tables.file_key(path))

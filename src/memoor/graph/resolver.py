@@ -5,9 +5,10 @@ Where two answers are possible, or one part of a chain is unknown, there is no a
 
 from collections.abc import Iterable
 
-from memoor.graph import chains, containers, tables
+from memoor.graph import chains, containers, headers, tables
 from memoor.graph.chains import Chain
-from memoor.graph.languages.catalog import language_name, language_named
+from memoor.graph.conventions import is_test_file
+from memoor.graph.languages.catalog import language_name, language_named, language_of
 from memoor.graph.project import Project, UnresolvableError
 from memoor.graph.tables import EXPORTED, WILDCARDS, Entry, key
 
@@ -15,6 +16,8 @@ from memoor.graph.tables import EXPORTED, WILDCARDS, Entry, key
 # See `containers` for the other kinds.
 Value = tuple[str, str, str]
 MODULE, SYMBOL, INSTANCE, SUPER = "module", "symbol", "instance", "super"
+# A namespace that any file may add to. Its path is that of the file from which it is seen.
+REGION = "region"
 
 _CALLABLE = (tables.FUNCTION, tables.METHOD)
 _HOLD_VALUES = (tables.VARIABLE, tables.PROPERTY)
@@ -32,7 +35,11 @@ class Resolver:
         `known` holds what the starts of chains lead to. It serves one file, whose needs add up anyway.
         """
         try:
-            found = self._follow_known(path, chain, known)
+            if chain[-1][0] == chains.PASSING and chain[-1][1:].isdigit():
+                found = self._follow_known(path, chain[:-1], known)
+                found = found and self._remember(self._overload, found, int(chain[-1][1:]))
+            else:
+                found = self._follow_known(path, chain, known)
             if found and found[0] == MODULE and kind != tables.USES:
                 found = self._default(found)
             if found and found[0] == SUPER:
@@ -41,9 +48,24 @@ class Resolver:
                 return None
             if kind == tables.USES:
                 return None if self._entry(found)[0] in _CALLABLE else found
+            if language_of(path).modules.headers:
+                return (SYMBOL, self._remember(headers.implementer, self._project, *found[1:]), found[2])
             return self._remember(self._aliased, found)
         except UnresolvableError:
             return None
+
+    def _overload(self, function: Value, count: int) -> Value | None:
+        """The function, or the nearest inherited one of its name, that accepts this many arguments."""
+        if function[0] != SYMBOL or self._entry(function)[0] not in _CALLABLE:
+            return function
+        owner, _, leaf = function[2].rpartition(".")
+        bases = self._remember(self._lineage, function[1], owner)[1:] if owner else ()
+        inherited = [self._inherited((base,), leaf) for base in bases]
+        for _, path, name in (each for each in [function, *inherited] if each and each[0] == SYMBOL):
+            counts = self._entry((SYMBOL, path, name + tables.TAKES))[1]
+            if not counts or any(int(least) <= count <= int(most) for least, most in counts):
+                return (SYMBOL, path, name)
+        return None
 
     def _aliased(self, symbol: Value) -> Value:
         """The definition for which a constant is only another name, or else that constant."""
@@ -58,18 +80,24 @@ class Resolver:
         """The files of the innermost module on an import's chain, or only the one that is meant."""
         module = self._follow(path, chain[:1])
         found = None
+        names_member = False
         for name in chain[1:]:
+            names_member = True
             try:
                 found = self._remember(self._step, module, name) if module else None
             except UnresolvableError:
                 break
             if module is None or found is None or found[0] != MODULE:
                 break
-            module, found = found, None
+            module, found, names_member = found, None, False
         if module is None:
             return []
+        if self._project.file_id(module[1]) is not None:
+            return [module[1]]
         files = self._remember(self._project.files_in, module[1])
-        return [found[1]] if found and found[1] in files else files
+        if found and found[1] in files:
+            return [found[1]]
+        return [] if names_member else [file for file in files if not is_test_file(file)] or files
 
     def _follow(self, path: str, chain: Chain) -> Value | None:
         value = (
@@ -101,13 +129,57 @@ class Resolver:
             space = self._remember(locate, name, importer, self._project)
             return None if space is None else (MODULE, space, language)
         if mark == chains.INHERITED:
-            owner, _, name = name.partition(" ")
-            if found := self._follow(path, (chains.DEFINED + owner, name)):
+            owner, _, wanted = name.partition(" ")
+            name = wanted.lstrip(chains.TYPE_NAME + chains.METHOD_NAME)
+            if found := self._in_enclosing(path, owner, name, wanted[0]):
                 return found
-        if definer := self._definer(path, name):
+        modules = language_of(path).modules
+        if modules.headers:
+            if found := self._in_region(path, name):
+                return found
+        elif definer := self._definer(path, name):
             return self._named(definer, name)
-        wildcards = self._project.entry(path, WILDCARDS) or _NOTHING
-        return self._through_wildcards([self._follow(path, chain) for chain in wildcards[1]], name)
+        if found := self._through_wildcards(self._remember(self._wildcards, path), name):
+            return found
+        space = modules.free(name, path, self._project) if modules.free and mark != chains.DEFINED else None
+        return None if space is None else (MODULE, space, language_name(path) or "")
+
+    def _wildcards(self, path: str) -> list[Value | None]:
+        """One that names a region is looked up without the others, or it would lead back to itself."""
+        return [
+            self._in_region(path, ".".join(chain)[1:])
+            if chain[0][0] == chains.DEFINED
+            else self._follow(path, chain)
+            for chain in (self._project.entry(path, WILDCARDS) or _NOTHING)[1]
+        ]
+
+    def _in_region(self, path: str, name: str) -> Value | None:
+        """What a qualified name means in a file and in all that it includes."""
+        definer = headers.definer(self._project, path, name)
+        if definer and self._entry((SYMBOL, definer, name))[0] == tables.OBJECT:
+            return (REGION, path, name)
+        return self._named(definer, name) if definer else None
+
+    def _in_enclosing(self, path: str, owner: str, name: str, mark: str) -> Value | None:
+        """A member of `owner` or of what encloses it, of the kind that `mark` asks for."""
+        while owner:
+            if self._project.entry(path, f"{owner}.{name}") and language_of(path).modules.headers:
+                found = self._in_region(path, f"{owner}.{name}")
+            else:
+                holder = self._remember(self._root, path, chains.DEFINED + owner)
+                found = holder and self._remember(self._step, holder, name)
+            if found and (found[0] != SYMBOL or self._suits(found, mark)):
+                return found
+            owner = owner.rpartition(".")[0]
+        return None
+
+    def _suits(self, symbol: Value, mark: str) -> bool:
+        role = self._entry(symbol)[0]
+        if role in _CALLABLE:
+            return mark != chains.TYPE_NAME and not tables.is_constructor(symbol[2])
+        if mark == chains.TYPE_NAME and role in _HOLD_VALUES:
+            return language_of(symbol[1]).bare_members == "self"
+        return mark != chains.METHOD_NAME
 
     def _definer(self, path: str, name: str) -> str | None:
         """The file that defines `name` for code in `path`: itself, or another of its package."""
@@ -118,10 +190,12 @@ class Resolver:
 
     def _sole_definer(self, space: str, name: str, *, note: bool = True) -> str | None:
         paths = self._project.definers(space, name, note=note)
-        # Only a class can be continued in another file.
-        if len(paths) > 1 and any(self._entry((SYMBOL, path, name))[0] != tables.CLASS for path in paths):
+        if len(paths) < 2:
+            return paths[0] if paths else None
+        is_class = all(self._entry((SYMBOL, path, name))[0] == tables.CLASS for path in paths)
+        if not (is_class and language_of(paths[0]).modules.open_classes):
             return None
-        return paths[0] if paths else None
+        return min(paths, key=lambda path: (not _is_named_after(path, name), is_test_file(path), len(path)))
 
     def _entry(self, value: Value) -> Entry:
         return self._project.entry(value[1], value[2]) or _NOTHING
@@ -153,14 +227,23 @@ class Resolver:
         held = self._held(symbol)
         return held and self._settled(held)
 
+    def _as_field(self, value: Value) -> Value:
+        """The value of the field that has a method's name, if there is one."""
+        if value[0] != SYMBOL or self._entry(value)[0] != tables.METHOD:
+            return value
+        name = value[2] + tables.NAMESAKE
+        return (self._project.entry(value[1], name) and self._named(value[1], name)) or value
+
     def _step(self, start: Value, step: str) -> Value | None:
-        value = self._settled(start)
+        value = self._settled(start if step == chains.CALL else self._as_field(start))
         if value is None:
             return None
         kind, path, name = value
+        if kind == REGION:
+            return self._in_region(path, f"{name}.{step}")
         if step in containers.MARKS:
             return (containers.MARKS[step] + kind, path, name)
-        if step == chains.SUPPLIED:
+        if step in (chains.SUPPLIED, chains.DEREFERENCED):
             return (
                 containers.after(kind, step) or kind if containers.is_container(kind) else kind,
                 path,
@@ -195,8 +278,19 @@ class Resolver:
             # A function nested in another is no member of it.
             is_nested = self._entry(value)[0] in _CALLABLE and self._entry(found)[0] == tables.FUNCTION
             return None if is_nested else self._named(definer, found[2])
+        if language_of(path).modules.extensions and (added := self._added(path, owner, name)):
+            return _agreed(added)
         ancestors = self._remember(self._lineage, path, owner)[1:]
         return self._remember(self._inherited, ancestors, name) if ancestors else None
+
+    def _added(self, path: str, owner: str, name: str) -> list[Value]:
+        """The members of this name that other files add to a type."""
+        leaf = owner.rpartition(".")[2]
+        return [
+            (SYMBOL, other, f"{leaf}.{name}")
+            for other in self._project.anywhere(f"{leaf}.{name}")
+            if self._follow(other, (chains.DEFINED + leaf,)) == (SYMBOL, path, owner)
+        ]
 
     def _inherited(self, ancestors: tuple[Value, ...], name: str) -> Value | None:
         for _, path, base in ancestors:
@@ -208,7 +302,8 @@ class Resolver:
         """A class and its ancestors in the order of member lookup: a shared base comes last."""
         order = [(SYMBOL, path, name)]
         space = self._project.space_of(path)
-        for part in [path] if space == path else self._project.definers(space, name):
+        is_open = space != path and language_of(path).modules.open_classes
+        for part in self._project.definers(space, name) if is_open else [path]:
             for chain in self._entry((SYMBOL, part, name))[2]:
                 base = self._follow(part, (*chain, chains.INSTANCE))
                 if base and base[0] == INSTANCE:
@@ -278,6 +373,11 @@ class Resolver:
             self._follow(path, chain) for path in paths for chain in self._entry((SYMBOL, path, name))[1]
         ]
         return [value for value in found if value]
+
+
+def _is_named_after(path: str, name: str) -> bool:
+    stem = path.rpartition("/")[2].rpartition(".")[0]
+    return stem.replace("_", "").lower() == name.rpartition(".")[2].lower()
 
 
 def _agreed(values: Iterable[Value | None]) -> Value | None:

@@ -16,7 +16,7 @@ from memoor.graph import tables
 from memoor.graph.analysis import Analysis, Definition
 
 # Raise this with any change to the tables, a query file or the way that names resolve.
-_FORMAT = 5
+_FORMAT = 6
 _ABANDONED_SECONDS = 7 * 24 * 3600
 
 SCHEMA = """

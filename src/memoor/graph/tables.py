@@ -13,6 +13,9 @@ Entry = tuple[int, tuple[Chain, ...], tuple[Chain, ...]]
 Table = dict[str, Entry]
 EXPORTED = ">"
 WILDCARDS = "*"
+IMPLEMENTED = "+"  # a function with a body, in a language that has prototypes
+TAKES = ".(takes)"  # follows a function's name. Its chains are the least and most arguments of each overload.
+NAMESAKE = ".(field)"  # follows the name of a field that a method shares
 
 CALLS, INHERITS, USES, IMPORTS, DECORATED_BY = range(5)
 EDGE_KINDS = ("calls", "inherits", "uses", "imports", "decorated_by")
@@ -21,6 +24,12 @@ References = dict[tuple[int, Chain], list[tuple[str, int]]]
 
 # A qualified name or "", a kind (decorator, base, test or entry), a line and a name or reason.
 Label = tuple[str, str, int, str]
+
+
+def is_constructor(name: str) -> bool:
+    """Whether a method is named after its class."""
+    owner, _, leaf = name.rpartition(".")
+    return owner.rpartition(".")[2] == leaf
 
 
 def key(topic: str, subject: str) -> int:
@@ -43,4 +52,4 @@ def listing_keys(path: str) -> list[int]:
 
 def changed_keys(space: str, old: Table, new: Table) -> list[int]:
     keys = [key(space, name) for name in old.keys() | new.keys() if old.get(name) != new.get(name)]
-    return keys + [key("/anywhere", name) for name in old.keys() ^ new.keys() if "." not in name]
+    return keys + [key("/anywhere", name) for name in old.keys() ^ new.keys()]

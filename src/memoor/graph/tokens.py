@@ -19,6 +19,10 @@ BLOCK_START = b"\x02"
 BLOCK_END = b"\x03"
 TEXT = b'"'
 
+# As C and its descendants write them.
+COMMENT = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
+LITERAL = rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+
 _CLOSERS = frozenset(")]}>")
 _ESCAPE = re.compile(
     r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[uN]\{[^}]*\}|[0-7]{1,3}|.)", re.DOTALL
@@ -153,6 +157,19 @@ def without_trailing_comma(pieces: Sequence[Piece]) -> Sequence[Piece]:
     if len(kinds) == 2 and kinds[0] == "," and kinds[1] in _CLOSERS:
         return [*pieces[:-2], pieces[-1]]
     return pieces
+
+
+def lexed(code: bytes) -> list[bytes]:
+    """The words, literals and marks of code in the style of C that has not been parsed."""
+    pattern = rb"(?s)(%s)|%s|\w+|\S" % (COMMENT, LITERAL)
+    found: list[bytes] = []
+    for match in re.finditer(pattern, code.replace(b"\\\n", b"")):
+        # Adjacent strings are one.
+        if found and match[0][:1] == found[-1][-1:] == b'"':
+            found[-1] = found[-1][:-1] + match[0][1:]
+        elif not match[1]:
+            found.append(match[0])
+    return found
 
 
 def verbatim(node: Node, _parent: Node) -> list[Piece]:
