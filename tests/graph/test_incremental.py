@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from functools import partial
 
 import pytest
 
@@ -44,6 +45,92 @@ SETTINGS = {
 }
 
 
+MANIFESTS = {
+    "go.mod": ["module m", "module m", "module other"],
+    "p/go.mod": ["module m/p", "module q"],
+    "Cargo.toml": ['[package]\nname = "m"', '[package]\nname = "m"\n[lib]\npath = "src/a.rs"'],
+}
+# The first two forms of each language say where a file is and what it imports. The last is code that calls.
+GO_LINES = [
+    "package {package}",
+    'import . "{module}"',
+    "type {one} struct {{ {two} }}",
+    "func (r {one}) M() {two} {{ r.N() }}",
+    "func (r {one}) N() {{ r.M().N() }}",
+    "func {one}(x {two}) {{ x.M() }}",
+    "func init() {{ X(); Y(); Z{{}}.M() }}",
+]
+RUST_LINES = [
+    "pub mod a; pub mod b;",
+    "pub use {module}::*;",
+    "pub use {module}::{one};",
+    "use {module}::{one} as {two};",
+    "pub struct {one}; impl {two} for {one} {{}}",
+    "pub trait {one} {{ fn m(&self) {{}} }}",
+    "impl {one} {{ fn m(&self) -> {two} {{ self.m().m() }} }}",
+    "fn run(x: X) {{ x.m(); Y::m(); Z(); }}",
+]
+JAVA_LINES = [
+    "package {package};",
+    "import {module}.*;",
+    "import {module}.{one};",
+    "class {one} extends {two} {{ void n() {{ m().n(); }} }}",
+    "class {one} {{ {two} m() {{}} }}",
+    "class Run {{ void run(X x) {{ x.m(); new Y().n(); p.Z.m(); }} }}",
+]
+CSHARP_LINES = [
+    "global using {module};",
+    "namespace {package};",
+    "partial class {one} : {two} {{ void n() {{ m().n(); }} }}",
+    "partial class {one} {{ {two} m() {{}} }}",
+    JAVA_LINES[-1],
+]
+CPP_LINES = [
+    '#include "{module}"',
+    '#include "{module}"\nusing namespace {package};',
+    "namespace {package} {{ struct {one} : {two} {{ {two} m(); }}; }}",
+    "struct {one} {{ {two} m(); }};",
+    "{two} {one}::m() {{ m().m(); }}",
+    "void f{one}();",
+    "void f{one}() {{}}",
+    "void run(X x) {{ x.m(); p::Y::m(); fX(); fZ(); }}",
+]
+RUBY_LINES = [
+    "require '{module}'",
+    "module {one}; end",
+    "class {one} < {two}; def n; m; end; end",
+    "class {one}; def m; {two}.new.n; end; end",
+    "module {one}; class {two}; def m; end; end; end",
+    "X.new.m; Y::Z.new.m",
+]
+# The paths, the modules to import and the forms of code.
+PACKAGED = {
+    "go": (
+        ["a.go", "b.go", "p/a.go", "p/b.go", "p/a_test.go", "q/a.go", "go.mod", "p/go.mod"],
+        ["m", "m/p", "m/q"],
+        GO_LINES,
+    ),
+    "rs": (
+        ["src/lib.rs", "src/a.rs", "src/b.rs", "src/a/b.rs", "src/b/mod.rs", "tests/t.rs", "Cargo.toml"],
+        ["crate", "super", "a", "crate::b", "m", "m::a"],
+        RUST_LINES,
+    ),
+    "java": ([f"{stem}.java" for stem in ("A", "B", "p/A", "p/B", "q/A")], ["p", "q", "p.X"], JAVA_LINES),
+    "cs": ([f"{stem}.cs" for stem in ("A", "B", "p/A", "p/B", "q/A")], ["p", "q"], CSHARP_LINES),
+    "cc": (["a.h", "b.h", "p/a.h", "p/c.h", "a.cc", "p/b.cc"], ["a.h", "b.h", "c.h", "p/a.h"], CPP_LINES),
+    "rb": (["lib/a.rb", "lib/x.rb", "lib/p/a.rb", "test/a.rb"], ["a", "x", "p/a"], RUBY_LINES),
+}
+
+
+def packaged_content(rng, path, modules, lines):
+    if path in MANIFESTS:
+        return rng.choice(MANIFESTS[path])
+    chosen = [*lines[:2], *sorted(rng.choices(lines[2:-1], k=rng.randint(1, 3)), key=lines.index), lines[-1]]
+    choices = {"module": modules, "package": ["p", "p", "q", "p_test"], "one": "XYZ", "two": "XYZ"}
+    filled = (line.format(**{name: rng.choice(among) for name, among in choices.items()}) for line in chosen)
+    return "\n".join(filled) + "\n"
+
+
 def content(rng, path):
     if path in SETTINGS:
         return rng.choice(SETTINGS[path])
@@ -59,7 +146,7 @@ def content(rng, path):
     return "\n".join([*chosen, *calls, "def (" * (rng.random() < 0.05)]) + "\n"
 
 
-def edit(rng, repo, paths):
+def edit(rng, repo, paths, content):
     """Makes one change and returns the paths that a watcher would report."""
     path, other = rng.sample(paths, 2)
     file, action = repo.root / path, rng.random()
@@ -85,14 +172,26 @@ def everything(index):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_any_sequence_of_edits_gives_the_graph_of_a_fresh_index(repo, index, seed):
-    rng = random.Random(seed)
     paths = [*PYTHON_FILES, ".gitignore"] if seed % 2 else [*SCRIPT_FILES, *SETTINGS]
+    assert_edits_match_a_fresh_index(repo, index, seed, paths, content)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("language", PACKAGED)
+def test_so_it_does_with_packages_crates_and_headers(repo, index, language, seed):
+    paths, modules, lines = PACKAGED[language]
+    written = partial(packaged_content, modules=modules, lines=lines)
+    assert_edits_match_a_fresh_index(repo, index, seed, paths, written)
+
+
+def assert_edits_match_a_fresh_index(repo, index, seed, paths, content):
+    rng = random.Random(seed)
     for path in set(paths) - {".gitignore"}:
         repo.write(path, content(random.Random(f"{seed}{path}"), path))
     index.refresh()
     across_files = 0
     for _ in range(30):
-        changed = [path for _ in range(rng.randint(1, 2)) for path in edit(rng, repo, paths)]
+        changed = [path for _ in range(rng.randint(1, 2)) for path in edit(rng, repo, paths, content)]
         if rng.random() < 0.3:
             Relations(index).callers(rng.choice(changed), "X")
         assert index.update(changed) if rng.random() < 0.5 else index.refresh().complete

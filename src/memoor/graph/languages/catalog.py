@@ -18,6 +18,18 @@ _BY_EXTENSION = {
     "jsx": "typescript.JAVASCRIPT",
     "mjs": "typescript.JAVASCRIPT",
     "cjs": "typescript.JAVASCRIPT",
+    "go": "go.GO",
+    "rs": "rust.RUST",
+    "java": "java.JAVA",
+    "kt": "kotlin.KOTLIN",
+    "kts": "kotlin.KOTLIN",
+    "cs": "csharp.CSHARP",
+    "c": "c.C",
+    # A header does not say which of the two it is in, and the grammar of C++ reads both.
+    **dict.fromkeys(["h", "hh", "hpp", "hxx", "cc", "cpp", "cxx"], "cpp.CPP"),
+    "rb": "ruby.RUBY",
+    "rake": "ruby.RUBY",
+    "php": "php.PHP",
 }
 
 
