@@ -145,7 +145,7 @@ class Project:
             for path in self.files_in(space):
                 for defined, entry in self._table(path)[1].items():
                     # A file's imports are its own, not its package's.
-                    if entry[0] != tables.ALIAS or defined[0] == tables.EXPORTED:
+                    if entry[0] != tables.ALIAS or defined.startswith(tables.EXPORTED):
                         names.setdefault(defined, []).append(path)
             self.needs = outer_needs
         return self._spaces[space].get(name, [])

@@ -35,7 +35,7 @@ class Resolver:
         `known` holds what the starts of chains lead to. It serves one file, whose needs add up anyway.
         """
         try:
-            if chain[-1][0] == chains.PASSING and chain[-1][1:].isdigit():
+            if chain[-1].startswith(chains.PASSING) and chain[-1][1:].isdigit():
                 found = self._follow_known(path, chain[:-1], known)
                 found = found and self._remember(self._overload, found, int(chain[-1][1:]))
             else:
@@ -131,7 +131,7 @@ class Resolver:
         if mark == chains.INHERITED:
             owner, _, wanted = name.partition(" ")
             name = wanted.lstrip(chains.TYPE_NAME + chains.METHOD_NAME)
-            if found := self._in_enclosing(path, owner, name, wanted[0]):
+            if found := self._in_enclosing(path, owner, name, wanted[:1]):
                 return found
         modules = language_of(path).modules
         if modules.headers:
@@ -313,7 +313,7 @@ class Resolver:
     def _in_module(self, module: Value, step: str) -> Value | None:
         _, space, language = module
         modules = language_named(language).modules
-        if step[0] not in "([":
+        if step[:1] not in "([":
             inner = modules.submodule(space, step, self._project) if modules.submodule else None
             submodule = None if inner is None else (MODULE, inner, language)
             if submodule and not self._renames(space, step):

@@ -57,7 +57,7 @@ def imports(node: Node) -> Iterator[Import]:
     elif name:
         yield Import(written(name), alias=written(node.child_by_field_name("alias") or name))
     for path, alias in _used(argument) if argument else ():
-        is_own = path[0][0].isupper() or _declares_inline(node.parent, path[0])
+        is_own = path[0][:1].isupper() or _declares_inline(node.parent, path[0])
         module, members = rooted(("self", *path) if is_own else path, node)
         # An inline module sees the names around it already.
         if alias != WILDCARD or members or module != "self":
