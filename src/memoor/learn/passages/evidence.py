@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _MOST_POSTINGS = 20_000
 _MOST_IN_PERIOD = 100
+_AMPLE_WEIGHT = 4
 _TYPICAL_TERMS = 20
 _TYPICAL_THREAD = 20
 
@@ -28,6 +29,8 @@ class Signals(NamedTuple):
 
     words: float
     """The share of the query's weight that it holds."""
+    weight: float
+    """That weight itself: several rare words are better evidence than all of a short query."""
     words_before: float
     """That the passage before it holds: an answer seldom repeats the question."""
     words_around: float
@@ -84,6 +87,7 @@ def gather(
         said, thread, own = row.passage, number >> POSITION_BITS, cosines.get(number, 0.0)
         signals = Signals(
             wording.weight(row.terms) / total,
+            min(wording.weight(row.terms) / _AMPLE_WEIGHT, 1.0),
             by_words.get(number - 1, 0.0) / total,
             wording.weight({term for near in _around([number], 2) for term in held.get(near, ())}) / total,
             threads.get(thread, 0.0) / total,

@@ -17,8 +17,8 @@ from memoor.recall import ranking, signals
 if TYPE_CHECKING:
     from memoor.recall.model import Model, Vectors
 
-WITH_MODEL = Signals(2.0, 1.5, 2.0, 2.0, 6.0, 1.5, 0.5, 2.0, 2.0, 3.0, 1.0, -0.3)
-WITHOUT_MODEL = Signals(4.0, 2.0, 2.0, 3.0, 0, 0, 0, 0, 2.0, 3.0, 1.0, -0.3)
+WITH_MODEL = Signals(2.0, 0, 1.5, 2.0, 2.0, 6.0, 1.5, 0.5, 2.0, 2.0, 3.0, 1.0, -0.3)
+WITHOUT_MODEL = Signals(4.0, 0, 2.0, 2.0, 3.0, 0, 0, 0, 0, 2.0, 3.0, 1.0, -0.3)
 
 _LEAST_DEPTH = 40
 _MOST_QUERY_CHARACTERS = 4000
