@@ -1,4 +1,4 @@
-"""Recall of past conversations on LoCoMo, through the generic import.
+"""Recall of past conversations on LoCoMo, through the generic import and `recall`.
 
     python benchmarks/locomo.py PATH/locomo10.json [--without-model]
 
@@ -21,9 +21,6 @@ from statistics import mean
 from typing import Any
 
 from memoor.api import Memoor
-from memoor.learn.passages import embedding
-from memoor.learn.passages.search import search
-from memoor.learn.transcripts.importing import learn_transcripts
 
 TURNS, SESSIONS = 10, 5
 # Enough results to hold five distinct sessions.
@@ -59,7 +56,8 @@ def imported(sample: dict[str, Any]) -> Iterator[Memoor]:
         root.mkdir()
         file.write_text("".join(json.dumps(row) + "\n" for row in rows(sample)), encoding="utf-8")
         with Memoor(root, str(Path(name) / "store")) as memoor:
-            learn_transcripts(memoor.workspace, [file])
+            memoor.past.learn_transcripts([file])
+            memoor.index()
             yield memoor
 
 
@@ -74,11 +72,10 @@ def recalls(evidence: set[str], turns: list[str]) -> tuple[float, float]:
 
 def measure(sample: dict[str, Any]) -> Iterator[tuple[float, float]]:
     with imported(sample) as memoor:
-        ws, name = memoor.workspace, memoor.settings().model
-        model = memoor.meaning.load(name)
-        embedding.fill(ws, model, name)
         for question, evidence in questions(sample):
-            yield recalls(evidence, [str(each.turn) for each in search(ws, model, name, question, RESULTS)])
+            yield recalls(
+                evidence, [str(each.to_json()["turn"]) for each in memoor.recall(question, RESULTS)]
+            )
 
 
 def main() -> None:

@@ -20,7 +20,6 @@ from statistics import mean
 from typing import Any
 
 from harness import DATA, milliseconds, read_rows, report
-from recall import figures
 
 from memoor.api import Memoor
 from memoor.base import clock
@@ -31,6 +30,7 @@ from memoor.learn.passages.returning import returning_to
 from memoor.learn.passages.search import search
 from memoor.learn.transcripts.importing import learn_transcripts
 from memoor.recall import generic, ranking
+from recall import figures
 
 EPISODES = 1000
 SUBJECTS = read_rows(DATA / "conversations" / "subjects.jsonl")
@@ -64,7 +64,11 @@ def conversations(memoor: Memoor, asides: list[str]) -> Iterator[tuple[str, str,
         small_talk = [text for _ in "12" for text in (chance.choice(asides), chance.choice(STOCK_ANSWERS))]
         yield commit.hash, commit.time, [commit.subject, answer, *small_talk]
     for number, subject in enumerate(SUBJECTS):
-        yield f"subject-{number}", "2026-03-02", [subject["prompt"], subject["answer"], "thanks", "Glad to help."]
+        yield (
+            f"subject-{number}",
+            "2026-03-02",
+            [subject["prompt"], subject["answer"], "thanks", "Glad to help."],
+        )
         if subject["amendment"]:
             yield f"amended-{number}", "2026-05-04", [subject["amendment"], chance.choice(STOCK_ANSWERS)]
 
@@ -72,7 +76,12 @@ def conversations(memoor: Memoor, asides: list[str]) -> Iterator[tuple[str, str,
 def fill(memoor: Memoor, memories: list[dict[str, Any]], asides: list[str], folder: Path) -> None:
     learn_git(memoor.workspace)
     turns = [
-        {"session": session, "role": ("user", "assistant")[n % 2], "time": clock.seconds(clock.parse(at)) + n, "text": text}
+        {
+            "session": session,
+            "role": ("user", "assistant")[n % 2],
+            "time": clock.seconds(clock.parse(at)) + n,
+            "text": text,
+        }
         for session, at, texts in conversations(memoor, asides)
         for n, text in enumerate(texts)
     ]
@@ -92,36 +101,55 @@ def is_right(number: int, passage: Passage | None) -> bool:
 
 def measure(memoor: Memoor, keys: dict[str, str], prompts: list[dict[str, Any]], *, with_model: bool) -> None:
     ws, name = memoor.workspace, memoor.settings().model
-    vectors = memoor.vectors() if with_model else None
+    vectors = memoor.meaning.for_query() if with_model else None
     model = vectors.model if vectors else None
     embedding.fill(ws, model, name)
 
     def gate(prompt: str) -> Passage | None:
         return returning_to(ws, model, name, prompt, "new")
 
-    before = [[keys[each.memory.text] for each in ranking.for_prompt(ws, vectors, row["prompt"])] for row in prompts]
-    after = [["passage"] * bool(gate(row["prompt"])) + some for row, some in zip(prompts, before, strict=True)]
-    print(f"  memories alone {figures(prompts, before)}\n  with the past  {figures(prompts, after)} (silence: 0.90)")
+    before = [
+        [keys[each.memory.text] for each in ranking.for_prompt(ws, vectors, row["prompt"])] for row in prompts
+    ]
+    after = [
+        ["passage"] * bool(gate(row["prompt"])) + some for row, some in zip(prompts, before, strict=True)
+    ]
+    print(
+        f"  memories alone {figures(prompts, before)}\n  with the past  {figures(prompts, after)} (silence: 0.90)"
+    )
     print(f"  silence on near misses {mean(gate(prompt) is None for prompt in NEAR_MISSES):.2f}")
     for kind in ("looking_back", "same_subject"):
         given = [gate(subject[kind]) for subject in SUBJECTS]
         right = [is_right(number, passage) for number, passage in enumerate(given)]
-        first = [is_right(n, next(iter(search(ws, model, name, each[kind])), None)) for n, each in enumerate(SUBJECTS)]
+        first = [
+            is_right(n, next(iter(search(ws, model, name, each[kind])), None))
+            for n, each in enumerate(SUBJECTS)
+        ]
         print(f"  {kind}: delivered {mean(right[::2]):.2f}, held out {mean(right[1::2]):.2f},", end=" ")
-        print(f"wrong {sum(map(bool, given)) - sum(right)} of {len(given)}; first in a search {mean(first):.2f}")
+        print(
+            f"wrong {sum(map(bool, given)) - sum(right)} of {len(given)}; first in a search {mean(first):.2f}"
+        )
     texts = [row["prompt"] for row in prompts]
     if model:
         asked = {text: model.embed(text) for text in texts}
-        times = [milliseconds(lambda: returning_to(ws, model, name, t, "new", vector=asked[t])) for t in texts]  # noqa: B023
+        times = [
+            milliseconds(lambda: returning_to(ws, model, name, t, "new", vector=asked[t])) for t in texts
+        ]
         report("  the gate in a server", times, "target 2")
     else:
         command = [sys.executable, "-c", ALONE, str(ws.root), str(ws.project.home)]
-        report("  the gate in a hook", [float(subprocess.check_output([*command, t])) for t in texts[:25]], "target 8")
+        report(
+            "  the gate in a hook",
+            [float(subprocess.check_output([*command, t])) for t in texts[:25]],
+            "target 8",
+        )
 
 
 def main() -> None:
     for name, _, clone in (argument.partition("=") for argument in sys.argv[1:]):
-        memories, prompts = (read_rows(DATA / f"recall-{name}" / f"{part}.jsonl") for part in ("memories", "prompts"))
+        memories, prompts = (
+            read_rows(DATA / f"recall-{name}" / f"{part}.jsonl") for part in ("memories", "prompts")
+        )
         asides = [*generic.PROMPTS, *(row["prompt"] for row in prompts if not row["relevant"])]
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
@@ -130,7 +158,9 @@ def main() -> None:
                 fill(memoor, memories, asides, folder)
                 for with_model in (True, False):
                     print(f"{name}, {'with' if with_model else 'without'} the model:")
-                    measure(memoor, {row["text"]: row["key"] for row in memories}, prompts, with_model=with_model)
+                    measure(
+                        memoor, {row["text"]: row["key"] for row in memories}, prompts, with_model=with_model
+                    )
 
 
 if __name__ == "__main__":

@@ -31,7 +31,9 @@ def exchanges(form: str, root: Path) -> Iterator[str]:
         prompt, *rest = (SENTENCES[(number + step) % len(SENTENCES)] for step in range(7))
         said = {"user": f"{number}: {prompt}", "assistant": f"{number}: {' '.join(rest)}"}
         if form == "generic":
-            yield "".join(json.dumps({"session": number // 10, "role": r, "text": t}) + "\n" for r, t in said.items())
+            yield "".join(
+                json.dumps({"session": number // 10, "role": r, "text": t}) + "\n" for r, t in said.items()
+            )
         else:
             text = recorded.replace("Fix the rounding bug in", json.dumps(said["user"])[1:-1])
             yield text.replace("Fixed: total() now", json.dumps(said["assistant"])[1:-1])
@@ -62,7 +64,10 @@ def main() -> None:
             seconds_to_import(form, size)
             peaks.append(f"{tracemalloc.get_traced_memory()[1] / MEGABYTE:.1f} MB for {size} MB")
         tracemalloc.stop()
-        print(f"{form}: {speed:.0f} MB a second (target 30); Python's peak memory {', '.join(peaks)}", flush=True)
+        print(
+            f"{form}: {speed:.0f} MB a second (target 30); Python's peak memory {', '.join(peaks)}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import Any
 
 from memoor.base.words import terms
 from memoor.memory import history, revising, saving
+from memoor.memory.likeness import same_fact
 from memoor.memory.model import Memory
 from memoor.memory.saving import Saved
 from memoor.memory.workspace import Workspace
@@ -23,10 +24,7 @@ def keep(ws: Workspace, text: str, kind: str, scope: str | None, *, proposed: bo
 def remember(ws: Workspace, given: Mapping[str, Any], targets: Sequence[str], start: Path | None) -> Saved:
     """Save a memory, unless it repeats what was just taken from the user's prompt: then the two become one."""
     heard = [] if given["replaces"] or not isinstance(given["text"], str) else _recently_heard(ws)
-    if heard:
-        from memoor.learn.statements import same_fact
-
-        heard = [memory for memory in heard if same_fact(memory.text, given["text"])]
+    heard = [memory for memory in heard if same_fact(memory.text, given["text"])]
     kept = next(
         (each for each in heard if not each.is_proposal and given["scope"] in (None, each.scope)), None
     )

@@ -7,20 +7,19 @@ from typing import Literal, NamedTuple
 from memoor.base.redaction import scrub
 from memoor.base.words import terms
 from memoor.learn import prose
-from memoor.memory.likeness import _claim, _disagree
 
 _LONGEST_FACT = 600
 _LONGEST_CORRECTION = 300
-_SAME_SHARE = 0.7
 
-# No pattern is compiled for a prompt that has none of these.
+# Compiling the patterns takes a hook without a server 20 ms, so none is tried on a prompt without these.
 _REQUEST_HINTS = (
-    *("remember", "memor", "note", "forget", "future", "forward", "now on", "here on", "henceforth"),
-    *("next time", "later session", "in mind"),
+    *("remember", "memorise", "memorize", "to memory", "your memory", "in memory", "forget", "the future"),
+    *("a note", "take note", "note to self", "for future", "in future", "ng forward", "now on", "here on"),
+    *("henceforth", "next time", "for later"),
 )
-_CORRECTION_HINTS = (
-    *("no", "n't", "n’t", "dont", "never", "always", "stop", "avoid", "wrong", "incorrect", "actually"),
-    *("instead", "rather"),
+_CORRECTION_OPENINGS = frozenset(
+    """no nope not don't dont do never let's stop avoid we please hmm hmmm um umm ugh oh wait actually again that's
+    that this wrong incorrect i you revert instead""".split()  # noqa: SIM905
 )
 _COURTESY = (
     r"(?:(?:and|also|but|so|oh|ok|okay|btw|no|please|pls|just|thanks|hey|one more thing|by the way"
@@ -98,7 +97,8 @@ def classify(prompt: str) -> Statement | None:
     """What the user asks to have remembered, or else a correction that holds a lasting rule."""
     lowered = prompt.lower()
     may_request = any(hint in lowered for hint in _REQUEST_HINTS)
-    if not may_request and not any(hint in lowered[:_LONGEST_CORRECTION] for hint in _CORRECTION_HINTS):
+    opening = "".join(lowered[:40].replace("’", "'").split()[:1]).rstrip(",.!:")
+    if not may_request and opening not in _CORRECTION_OPENINGS:
         return None
     paragraphs = prose.paragraphs(scrub(prompt).text if "<private" in lowered else prompt)
     if may_request and (facts := list(dict.fromkeys(_facts(paragraphs)))):
@@ -106,14 +106,6 @@ def classify(prompt: str) -> Statement | None:
     if paragraphs and paragraphs[0] and (rule := _correction(paragraphs[0][0])):
         return _statement("correction", rule)
     return None
-
-
-def same_fact(one: str, other: str) -> bool:
-    """Whether two wordings say the same, though one may add a reason. Another value is another fact."""
-    shorter, longer = sorted(map(_claim, (one, other)), key=lambda claim: len(set(claim.words)))
-    words = set(shorter.words)
-    is_contained = len(words.intersection(longer.words)) >= _SAME_SHARE * len(words) > 0
-    return is_contained and not _disagree(shorter, longer)
 
 
 def _statement(how: Literal["remember", "correction"], text: str) -> Statement:

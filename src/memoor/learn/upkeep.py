@@ -68,8 +68,14 @@ def erase_quotes(project: Project, quotes: Callable[[str], bool]) -> list[str]:
         episodes.db.create_function("quotes", 1, lambda text: bool(text.strip()) and quotes(text))
         try:
             with database.transaction(episodes.db):
-                # Emptied rather than deleted: its key keeps an import of transcripts from bringing it back.
-                episodes.db.execute("UPDATE turns SET text = '' WHERE quotes(text)")
+                quoting = (
+                    "SELECT session FROM episodes WHERE id IN (SELECT episode FROM turns WHERE quotes(text))"
+                )
+                for (session,) in episodes.db.execute(quoting).fetchall():
+                    episodes.set_mark(
+                        f"erased {session}", time.time()
+                    )  # or importing its transcript would undo this
+                episodes.db.execute("DELETE FROM turns WHERE quotes(text)")
                 episodes.db.execute(
                     "DELETE FROM events WHERE quotes(subject || ' ' || detail) AND kind != 'read'"
                 )
