@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import mean
@@ -133,7 +134,7 @@ def measure(memoor: Memoor, keys: dict[str, str], prompts: list[dict[str, Any]],
     if model:
         asked = {text: model.embed(text) for text in texts}
         times = [
-            milliseconds(lambda: returning_to(ws, model, name, t, "new", vector=asked[t])) for t in texts
+            milliseconds(partial(returning_to, ws, model, name, t, "new", vector=asked[t])) for t in texts
         ]
         report("  the gate in a server", times, "target 2")
     else:

@@ -10,7 +10,8 @@ _MARKUP = (
     r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<([a-z][\w-]{0,40}[-_]\w{1,40})[^<>\n]{0,200}>.*?(?:</\2>|\Z)"
 )
 _MACHINE_LINE = (
-    r"\s{2,}(?![\s*-])|\t|[>#$+@|{}<\[]|//|/\*|-[^ ]|- \[\w+\]|memoor\b[^:]{0,20}:|\d[\d:/.-]{7}|diff --git|commit \w{7}"
+    r"\s{2,}(?![\s*-])|\t|[>#$+@|{}<\[]|//|/\*|-[^ ]|- \[\w+\]|memoor\b[^:]{0,20}:|\d[\d:/.-]{7}"
+    r"|diff --git|commit \w{7}"
     r"|npm (?:WARN|ERR|warn|error)|Traceback|(?:[\w.]*(?:Error|Exception)|error|warning|hint|fatal|E)(?:\[\w+\])?[: ] "
     r"|(?:INFO|WARN|WARNING|ERROR|DEBUG|FAILED|TODO|FIXME)\b|(?:User|Assistant|Human|System|From|Subject|Author):"
     r"|(?:Hi|Hello|Dear) [\w ]{1,30},$|\S+:\d+[: ]|.*(?:[{};]$| == | => )"

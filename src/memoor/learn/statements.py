@@ -57,13 +57,19 @@ _PASSING = (
     r"|we're (?:only|just|still)|might|maybe|perhaps|lol|haha|line \d+|until|in an? (?:hour|minute))\b"
 )
 _POINTING = r"(?:it|this|that|these|those|they|he|she|what|how|when we|where|why|which|too|one|all of)\b"
-_PREDICATE = r"(?:we|i|you|our|my|all|every|never|always|no|don'?t|the|in|on|when|if)\b|\S+ (?!(?:we|i|you|with|from|the|of)\b)"
+_PREDICATE = (
+    r"(?:we|i|you|our|my|all|every|never|always|no|don'?t|the|in|on|when|if)\b|\S+ (?!(?:we|i|you|with"
+    r"|from|the|of)\b)"
+)
 _REFUSAL = (
-    r"(?:(?:hmm+|um+|ugh|oh|wait)[,.]? )?(?:no(?:pe)?(?: thanks)?[,.!:]|no (?=don|we |use )|not \w+[,.!]|actually\b|again[:,]"
-    r"|(?:that's|that is|this is) (?:wrong|not)|wrong[,.!]|incorrect|i (?:told you|said)|you keep|revert that|instead of)"
+    r"(?:(?:hmm+|um+|ugh|oh|wait)[,.]? )?(?:no(?:pe)?(?: thanks)?[,.!:]|no (?=don|we |use )"
+    r"|not \w+[,.!]|actually\b|again[:,]"
+    r"|(?:that's|that is|this is) (?:wrong|not)|wrong[,.!]|incorrect|i (?:told you|said)|you keep"
+    r"|revert that|instead of)"
 )
 _PROHIBITION = (
-    r"(?:please )?(?:(?:don'?t|do not|never|let's not) (?!worry|bother|know|think|mind|forget|remember|care|seen|heard|you"
+    r"(?:please )?(?:(?:don'?t|do not|never|let's not) (?!worry|bother|know|think|mind|forget|remember"
+    r"|care|seen|heard|you"
     r"|understand|see|get)\w+|stop \w+ing|avoid|we (?:don'?t|do not|never) (?:use|do|want|allow))"
     r" (?!(?:it|that|this|these|those|them|anything)\b)\w*"
 )
