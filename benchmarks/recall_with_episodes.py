@@ -91,7 +91,7 @@ def fill(memoor: Memoor, memories: list[dict[str, Any]], asides: list[str], fold
         (folder / name).write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     learn_transcripts(memoor.workspace, [folder / "turns"])
     memoor.import_file(folder / "memories")
-    memoor.index()
+    memoor.index(graph_only=True)
 
 
 def is_right(number: int, passage: Passage | None) -> bool:

@@ -244,9 +244,10 @@ def test_other_prompts_get_nothing(ws, either, prompt):
     assert returning_to(ws, *either, prompt, "now") is None
 
 
-def test_a_past_request_without_an_answer_is_not_repeated_back(ws, either):
+@pytest.mark.parametrize("answer", ["Done.", "That is finished and committed; the linter reports nothing."])
+def test_a_past_request_without_an_answer_is_not_repeated_back(ws, either, answer):
     prompt = "Migrate the ledger tables to partitioned storage by tenant"
-    talk(ws, "unanswered", "2026-05-05", prompt, "Done.")
+    talk(ws, "unanswered", "2026-05-05", prompt, answer)
     embedding.fill(ws, *either)
     assert returning_to(ws, *either, prompt, "now") is None
 

@@ -10,6 +10,19 @@ EPISODE, COMMIT = "episode", "commit"
 # About what the embedding model reads, and short enough to quote.
 _MOST_CHARACTERS = 700
 _BREAKS = (r"\n\s*\n", r"[.!?]\s|[。！？]|\n", r"\s")
+_MEMORIES_ONLY = (
+    "id",
+    "scope",
+    "path",
+    "state",
+    "origin",
+    "pinned",
+    "muted",
+    "proposal",
+    "source",
+    "forbid",
+    "forbid_command",
+)
 
 
 class Passage(NamedTuple):
@@ -30,7 +43,7 @@ class Passage(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         created = clock.iso(self.at)
-        return dict.fromkeys(("id", "scope", "path", "state", "origin", "pinned", "muted")) | {
+        return dict.fromkeys(_MEMORIES_ONLY) | {
             "kind": self.kind,
             "text": self.text,
             "anchors": [{"target": target, "state": None, "now": None} for target in self.targets],

@@ -26,6 +26,7 @@ _MOST_POSTINGS = 600
 _CANDIDATES = 8
 _FEWEST_SUBJECT_TERMS = 2
 _FEWEST_NEW_TERMS = 3
+_SELDOM = 0.005
 
 
 class Bar(NamedTuple):
@@ -78,10 +79,10 @@ def returning_to(
         passing = _near(
             index, model.embed(prompt) if vector is None else vector, passing, wording, looks_back
         )
-    answers = existing(ws, [row for each in passing if (row := _telling(each, wording))])
+    answers = existing(ws, [row for each in passing if (row := _telling(index, each, wording, looks_back))])
     if not answers:
         return None
-    others = existing(ws, [row for each in exchanges if (row := _telling(each, wording))])
+    others = existing(ws, [row for each in exchanges if (row := _telling(index, each, wording, looks_back))])
     latest = latest_word(answers[0], others, wording)
     return latest.passage._replace(
         why=f"returns to an earlier conversation; words: {', '.join(passing[0].matched[:5])}"
@@ -124,16 +125,21 @@ def _near(
     return [*filter(passes, exchanges)]
 
 
-def _telling(exchange: _Exchange, wording: Wording) -> Row | None:
-    """The side of the exchange that tells something which the prompt does not, if either does."""
+def _telling(index: PassageIndex, exchange: _Exchange, wording: Wording, looks_back: bool) -> Row | None:
+    """The side of the exchange that tells something which the prompt does not, if either does.
 
-    def news(row: Row) -> int:
-        return len({*row.terms} - wording.weights.keys() - generic.TERMS)
-
-    telling = [
-        row
-        for row in exchange.rows
-        if news(row) >= _FEWEST_NEW_TERMS
-        and not (row.passage.speaker == USER and row.passage.text.endswith("?"))
-    ]
-    return max(telling, key=lambda row: (bool(wording.weight(row.terms)), news(row)), default=None)
+    "Done, and the tests pass" follows any request. So it must name the subject itself, or else be asked for
+    and hold words that are seldom said.
+    """
+    seldom = max(index.mark("size") * _SELDOM, 1)
+    telling = []
+    for row in exchange.rows:
+        news = {*row.terms} - wording.weights.keys() - generic.TERMS
+        if len(news) < _FEWEST_NEW_TERMS or (row.passage.speaker == USER and row.passage.text.endswith("?")):
+            continue
+        names_subject = bool(wording.matched({*row.terms} - generic.TERMS))
+        if names_subject or (
+            looks_back and sum(index.frequency(t) <= seldom for t in news) >= _FEWEST_NEW_TERMS
+        ):
+            telling.append((names_subject, len(news), row.id, row))
+    return max(telling)[-1] if telling else None

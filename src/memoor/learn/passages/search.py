@@ -1,6 +1,8 @@
 """Finding what was said before, for someone who asks."""
 
+import math
 import time
+from collections import Counter
 from operator import mul
 from typing import TYPE_CHECKING
 
@@ -8,7 +10,7 @@ from memoor.base import clock
 from memoor.learn import commits
 from memoor.learn.passages.amendments import latest_word
 from memoor.learn.passages.evidence import Candidate, Signals, gather
-from memoor.learn.passages.index import catch_up, existing, opened
+from memoor.learn.passages.index import POSITION_BITS, catch_up, existing, opened
 from memoor.learn.passages.passage import Passage
 from memoor.learn.passages.wording import Wording
 from memoor.memory.workspace import Workspace
@@ -17,17 +19,20 @@ from memoor.recall import ranking, signals
 if TYPE_CHECKING:
     from memoor.recall.model import Model, Vectors
 
-WITH_MODEL = Signals(2.0, 0, 1.5, 2.0, 2.0, 6.0, 1.5, 0.5, 2.0, 2.0, 3.0, 1.0, -0.3)
-WITHOUT_MODEL = Signals(4.0, 0, 2.0, 2.0, 3.0, 0, 0, 0, 0, 2.0, 3.0, 1.0, -0.3)
+# A conditional logit fitted to the development half of `benchmarks/locomo.py`.
+WITH_MODEL = Signals(0.8, 2.1, 0.6, 3.9, 2.8, 3.6, 3.2, 0.9, 4.6, 2.8, 4.0, 3.5, -0.6)
+WITHOUT_MODEL = Signals(0.9, 3.5, 1.5, 4.1, 4.3, 0, 0, 0, 0, 2.8, 3.9, 2.1, -0.9)
+# Each doubling of the results from one conversation costs this much, so that others get a hearing.
+_CROWDING = 0.6
 
 _LEAST_DEPTH = 40
 _MOST_QUERY_CHARACTERS = 4000
 _RELATED_COSINE = 0.35
 _RELATED_SHARE = 0.3
 # What trails the best by more than this log of odds is noise.
-_MOST_GAP = 6.0
+_MOST_GAP = 9.0
 _AMENDED_RESULTS = 3
-_AMENDMENT_GAP = 5.5
+_AMENDMENT_GAP = 7.0
 # A memory was written to be remembered, and is checked against the code; a remark was not.
 _HANDICAP = 1.0
 _TYPICAL_GENERICNESS = 0.3
@@ -83,13 +88,15 @@ def _scored(candidates: list[Candidate]) -> list[tuple[float, Candidate]]:
     ]
     scored.sort(key=lambda pair: (pair[0], pair[1].row.passage.at), reverse=True)
     seen: set[object] = set()
+    by_thread: Counter[int] = Counter()
     distinct = []
     for score, each in scored:
         source, text = each.row.turn or each.row.passage.commit, each.row.passage.text
         if source not in seen and text not in seen:
-            distinct.append((score, each))
+            by_thread[thread := each.row.id >> POSITION_BITS] += 1
+            distinct.append((score - _CROWDING * math.log2(by_thread[thread]), each))
             seen |= {source, text}
-    return distinct
+    return sorted(distinct, key=lambda pair: -pair[0])
 
 
 def _is_related(candidate: Candidate) -> bool:

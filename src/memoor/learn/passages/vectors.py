@@ -9,6 +9,7 @@ import numpy as np
 
 from memoor.learn.passages.index import AMONG, PassageIndex
 from memoor.memory.workspace import Workspace
+from memoor.recall.vectors import _cosines
 
 _ROWS_AT_ONCE = 1024
 
@@ -28,7 +29,9 @@ class PassageVectors:
     def nearest(self, index: PassageIndex, query: Vectors, count: int) -> list[int]:
         self._catch_up(index)
         step = _ROWS_AT_ONCE * len(query)
-        parts = [_cosines(self._packed[at : at + step], query) for at in range(0, len(self._packed), step)]
+        parts = [
+            _with_packed(self._packed[at : at + step], query) for at in range(0, len(self._packed), step)
+        ]
         return (
             [self._ids[row] for row in np.argsort(-np.concatenate(parts))[:count].tolist()] if parts else []
         )
@@ -48,9 +51,8 @@ def cosines(index: PassageIndex, query: Vectors, ids: Iterable[int]) -> dict[int
     """For those of these passages that have a vector."""
     select = f"SELECT passage, vector FROM vectors WHERE passage {AMONG}"
     stored = dict(index.db.execute(select, (json.dumps([*ids]),)))
-    return dict(zip(stored, _cosines(b"".join(stored.values()), query).tolist(), strict=True))
+    return dict(zip(stored, _with_packed(b"".join(stored.values()), query).tolist(), strict=True))
 
 
-def _cosines(packed: bytes | bytearray, query: Vectors) -> Vectors:
-    rows = np.frombuffer(packed, np.int8).reshape(-1, len(query)).astype(np.float32)
-    return np.asarray(rows @ query / np.sqrt(np.einsum("ij,ij->i", rows, rows)))
+def _with_packed(packed: bytes | bytearray, query: Vectors) -> Vectors:
+    return _cosines(np.frombuffer(packed, np.int8).reshape(-1, len(query)), query)

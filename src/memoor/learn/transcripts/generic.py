@@ -39,7 +39,9 @@ def read(path: Path, lines: Iterable[Line]) -> Iterator[Said | Unusable]:
     for number, row in lines:
         try:
             if row is None:
-                raise ValueError(f"not a JSON object; write one a line, in UTF-8, such as {_EXAMPLE}")
+                raise ValueError(
+                    f"not a JSON object; write one a line, in UTF-8 and in no array, such as {_EXAMPLE}"
+                )
             named = _named(row)
             if _label(named, "role").lower() not in _NOT_CONVERSATION:
                 yield _said(path, named)
