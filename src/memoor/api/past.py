@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from memoor.api.indexing import Progress, step
 from memoor.base import clock
 from memoor.base.errors import InvalidInputError, NotFoundError
-from memoor.learn import commits, upkeep
+from memoor.learn import commits, outcomes, reviews, upkeep
 from memoor.learn.episodes import USER, Episodes, Observation, Turn
 from memoor.learn.passages import embedding
 from memoor.learn.transcripts import importing
@@ -98,6 +98,28 @@ class Past:
         learnt = self._ws.run(lambda: commits.learn_git(self._ws, step(progress, "Reading git history")))
         self._embed(progress)
         return learnt
+
+    def learn_reviews(self, source: str | os.PathLike[str] | BinaryIO) -> reviews.LearntReviews:
+        """Propose the review comments in a file or stream of what `gh api` prints."""
+        if isinstance(source, str | os.PathLike):
+            with open(source, "rb") as stream:
+                return self.learn_reviews(stream)
+        name = getattr(source, "name", "the comments")
+        comments = reviews.read(name, source)
+        return self._ws.run(lambda: reviews.learn_reviews(self._ws, name, comments))
+
+    def learn_junit(
+        self, paths: Iterable[str | os.PathLike[str]], commit: str | None = None
+    ) -> outcomes.LearntTests:
+        """Note the failing and flaky tests in JUnit XML reports on `commit`, or else on the working tree."""
+        given = list(paths)
+        return self._ws.run(lambda: outcomes.learn_junit(self._ws, given, commit))
+
+    def learn_deploy(
+        self, outcome: str, environment: str = "", commit: str | None = None, note: str = ""
+    ) -> outcomes.LearntDeploy:
+        """Note the "success" or "failure" of a deployment of `commit`, or else of HEAD."""
+        return self._ws.run(lambda: outcomes.learn_deploy(self._ws, outcome, environment, commit, note))
 
     def _embed(self, progress: Progress | None) -> None:
         ws, report = self._ws, step(progress, "Embedding passages")

@@ -1,7 +1,7 @@
 """Commands for episodes, and for learning from what is already there."""
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
@@ -60,6 +60,58 @@ def git(memoor: "Memoor", as_json: bool) -> None:
             f"{learnt.fixes:,} fixes); dead ends: {learnt.dead_ends:,}."
         )
     _note_waiting(memoor)
+
+
+@learn.command()
+@click.argument("file", type=click.File("rb"), default="-")
+@reporting
+def reviews(memoor: "Memoor", file: BinaryIO, as_json: bool) -> None:
+    """Propose review comments as memories, from FILE or standard input.
+
+    \b
+    gh api --paginate 'repos/{owner}/{repo}/pulls/comments' | memoor learn reviews
+    """
+    if file.isatty():
+        raise click.UsageError("give a FILE, or pipe in the output of `gh api`")
+    learnt = memoor.past.learn_reviews(file)
+    if as_json:
+        print_json(learnt._asdict())
+    else:
+        click.echo(
+            f"Comments: {learnt.comments:,}; proposed: {learnt.proposed:,}; known already: "
+            f"{learnt.already_there:,}; left out as bots, chatter or questions: {learnt.left_out:,}."
+        )
+        note("`memoor list --proposals` shows them." if learnt.proposed else "")
+
+
+@learn.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(), metavar="FILE...")
+@click.option("--commit", metavar="REF", help="The commit that was tested.  [default: the working tree]")
+@reporting
+def junit(memoor: "Memoor", files: tuple[str, ...], commit: str | None, as_json: bool) -> None:
+    """Note the failing and flaky tests in JUnit XML reports."""
+    learnt = memoor.past.learn_junit(files, commit)
+    if as_json:
+        print_json(learnt._asdict())
+    else:
+        click.echo(
+            f"Tests at {learnt.commit[:7]}: {learnt.passed:,} passed, {learnt.failed:,} failed, "
+            f"{learnt.flaky:,} flaky; earlier failures retracted: {learnt.retracted:,}."
+        )
+
+
+@learn.command()
+@click.argument("outcome")
+@click.option("--environment", default="", metavar="NAME", help="Where to, such as production.")
+@click.option("--commit", metavar="REF", help="The commit that was deployed.  [default: HEAD]")
+@click.option("--note", "remark", default="", help="What happened, in a sentence.")
+@reporting
+def deploy(
+    memoor: "Memoor", outcome: str, environment: str, commit: str | None, remark: str, as_json: bool
+) -> None:
+    """Note how a deployment went. OUTCOME is success or failure."""
+    learnt = memoor.past.learn_deploy(outcome, environment, commit, remark)
+    print_json(learnt._asdict()) if as_json else click.echo(f"Noted that {learnt.text}.")
 
 
 def _note_waiting(memoor: "Memoor") -> None:

@@ -94,7 +94,7 @@ def learn_reverts(ws: Workspace, deadline: float | None = None) -> int:
             episodes.retract(key)  # it was applied again
     new = [pair for tried, pair in reversed(reverted.items()) if f"revert {tried}" not in known]
     for done, (tried, revert) in enumerate(new, 1):
-        subjects = [*tried.files[:_MOST_FILES], *_symbols(ws, tried.hash)]
+        subjects = [*tried.files[:_MOST_FILES], *changed_targets(ws, tried.hash)]
         with database.transaction(episodes.db):
             episodes.observe(_dead_end(tried, revert), subjects)
         if _is_past(deadline):
@@ -113,7 +113,7 @@ def with_targets(ws: Workspace, passages: list[Passage], deadline: float) -> lis
         ):
             targets = json.loads(stored)
             if targets["symbols"] is None and passage.commit and not _is_past(deadline):
-                targets["symbols"] = _symbols(ws, passage.commit)
+                targets["symbols"] = changed_targets(ws, passage.commit)
                 with suppress(sqlite3.OperationalError):
                     values = json.dumps(targets), FIRST_COMMIT_THREAD, passage.commit
                     index.db.execute(f"UPDATE threads SET targets = ? {where}", values)
@@ -133,7 +133,7 @@ def _hold(
     names = "SELECT name FROM threads WHERE id >= ?"
     known, reverted = set(index.column(names, FIRST_COMMIT_THREAD)), _reverted(history)
     new = [commit for commit in history if commit.hash not in known and _gives_reason(commit)]
-    linked = {commit.hash: _symbols(ws, commit.hash) for commit in new if not _is_past(linking_until)}
+    linked = {commit.hash: changed_targets(ws, commit.hash) for commit in new if not _is_past(linking_until)}
     added = 0
     with database.transaction(index.db):
         gone = f"id >> {POSITION_BITS} IN (SELECT id FROM threads WHERE id >= ? AND name NOT {AMONG})"
@@ -205,7 +205,7 @@ def _dead_end(tried: "FullCommit", revert: "FullCommit") -> Observation:
     return Observation(f"revert {tried.hash}", DEAD_END, clock.seconds(revert.time), text)
 
 
-def _symbols(ws: Workspace, commit: str) -> list[str]:
+def changed_targets(ws: Workspace, commit: str) -> list[str]:
     changed = ws.history.changed_symbols(commit)
     return [symbol.target for symbol in changed if symbol.how != "reformatted"][:_MOST_TARGETS]
 

@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memoor.base import clock
 from memoor.base.redaction import scrub
 from memoor.base.words import clip, count, terms
+from memoor.learn import capture
 from memoor.learn.episodes import COMMAND, EDIT, USER, Action, Episodes, Observation
 from memoor.learn.results import FAILED, PASSED, UNKNOWN, judge
 from memoor.learn.shell import Command, parse
@@ -45,7 +45,7 @@ def advise(ws: Workspace, command: str, output: str, failed: bool | None) -> lis
                 if each.kind in (FIX, FLAKY):
                     known.setdefault(each.detail or each.key, each)
     chosen = sorted(known.values(), key=lambda each: each.kind != FLAKY)[:_MOST_ADVICE]
-    return [Advice(each.key, each.at, f"On {clock.iso(each.at)[:10]}, {each.text}") for each in chosen]
+    return [Advice(each.key, each.at, f"On {capture.day(each.at)}, {each.text}") for each in chosen]
 
 
 def record(
