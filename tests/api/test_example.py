@@ -1,4 +1,5 @@
 import re
+from operator import attrgetter
 from pathlib import Path
 
 from memoor.api import Memoor
@@ -15,8 +16,9 @@ def test_the_documented_example_prints_what_the_page_says(repo, monkeypatch, cap
     assert capsys.readouterr().out == output
 
 
-def test_every_documented_method_exists():
+def test_every_documented_method_exists(repo):
     table = "".join(line.split("|")[1] for line in PAGE.splitlines() if line.startswith("| `"))
-    names = re.findall(r"`(\w+)\(", table)
-    assert len(names) > 15
-    assert [name for name in names if not hasattr(Memoor, name)] == []
+    names = re.findall(r"`([\w.]+)\(", table)
+    assert len(names) > 25
+    with Memoor(repo.root) as memoor:
+        assert all(callable(attrgetter(name)(memoor)) for name in names)

@@ -17,7 +17,7 @@ def test_the_nearest_mount_decides_whether_a_disk_is_remote(kind, remote):
 
 @pytest.mark.parametrize(("remote", "mode"), [(True, "delete"), (False, "wal")])
 def test_a_database_on_a_network_disk_has_no_write_ahead_log(tmp_path, monkeypatch, remote, mode):
-    monkeypatch.setattr(database, "_on_network_disk", lambda _: remote)
+    monkeypatch.setattr(database, "on_network_disk", lambda _: remote)
     with closing(database.open_cache(tmp_path / "a.db", "CREATE TABLE IF NOT EXISTS t (x)")) as db:
         assert db.execute("PRAGMA journal_mode").fetchone() == (mode,)
 

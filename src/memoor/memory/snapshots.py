@@ -63,8 +63,13 @@ def latest(ws: Workspace, anchor: Anchor) -> Snapshot | None:
 
 
 def is_public(ws: Workspace, path: str) -> bool:
-    """A quicker `may_show` for a real path, which trusts the index's knowledge of what git ignores."""
-    return not _is_secret(path) and ws.code_for_hints().is_listed(path)
+    """A quicker `may_show` for a real path, which trusts the index that a file is not ignored."""
+    if _is_secret(path):
+        return False
+    is_listed = ws.code_for_hints().is_listed(path)
+    return is_listed or bool(
+        git.run(ws.root, "ls-files", "-co", "--exclude-standard", "--", f":(literal){path}")
+    )
 
 
 def may_show(ws: Workspace, path: str) -> bool:

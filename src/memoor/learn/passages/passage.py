@@ -48,7 +48,10 @@ class Passage(NamedTuple):
             "text": self.text,
             "anchors": [{"target": target, "state": None, "now": None} for target in self.targets],
             "created": created,
-            **{name: [] for name in ("cues", "replaces", "replaced_by", "conflicts")},
+            **{
+                name: []
+                for name in ("cues", "replaces", "replaced_by", "conflicts", "forbid", "forbid_command")
+            },
             "tags": list(self.tags),
             "score": round(self.score, 3),
             "why": self.why,
