@@ -5,7 +5,7 @@
 Each name is a set in `data/`, and CLONE is a git clone of that project at the set's version.
 Most episodes retell one of its commits as a request and an answer, followed by small talk or by one of the
 set's own unrelated prompts. The others are `data/conversations` (model-written and model-labelled), of which
-the first, third, ... subject served to set the gate's bars.
+the second, fourth, ... subject were held out from development.
 """
 
 import json
