@@ -10,7 +10,8 @@ PASSED, FAILED, UNKNOWN = "passed", "failed", "outcome unknown"
 
 # The closing lines of pytest, jest, vitest, mocha and cargo; of Node; of unittest and Go; of Maven.
 _TALLY = (
-    r"(?m)^[= ]{0,200}(?:Tests:? +|test result: \w+\. )?(\d{1,9} (?:passed|failed|errors?|skipped|passing|failing)\b.{0,99})"
+    r"(?m)^[= ]{0,200}(?:Tests:? +|test result: \w+\. )?"
+    r"(\d{1,9} (?:passed|failed|errors?|skipped|passing|failing)\b.{0,99})"
     r"|^[#ℹ] (pass|fail) (\d{1,9})\r?$|^(OK|ok(?= +\t)|FAILED(?= \()|FAIL(?=\t))\b"
     r"|Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})\r?$"
 )

@@ -20,7 +20,16 @@ _COLOUR = r"\x1b(?:\[[\d;?]{0,40}[A-Za-z]|\]8;[^\x07\x1b]{0,400}(?:\x07|\x1b\\))
 # Patterns are compiled, and tried on a line, only where one of these occurs.
 _HINTS = (
     *("rror", "ERR", "xception", "FAIL", "fatal", "panic", "E  ", "__ ", "not ok", "●", "✖"),
-    *("undefined", "multiple def", "not found", "denied", "No such", "No rule", "No module"),
+    *(
+        "undefined",
+        "multiple def",
+        "not found",
+        "denied",
+        "No such",
+        "No rule",
+        "No module",
+        "--trace-uncaught",
+    ),
 )
 # What CI, Docker and loggers put before a line.
 _PREFIX = r"^(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,Z]*\]?(?: -)? +|#\d+ [\d.]+ |[\w-]+-\d+ +\| )"
@@ -37,7 +46,8 @@ _PYTEST_SUMMARY = r"(?:FAILED|ERROR) (\S+?\.py)::(.+?)(?: - (.+))?$"
 _PLACE = r"(?:[A-Za-z]:)?[^:]+?(?::\d+(?::\d+)?(?::| -)|\(\d+,\d+\):|:\[\d+,\d+\]) "
 _MESSAGES = (
     r"E {3,}(\S.*)",
-    rf"(?:{_PLACE}|Uncaught |Caused by: |Exception in thread \S+ )?"
+    # A place with only a class's name ends one of pytest's frames, and says less than the message above it.
+    rf"(?:{_PLACE}(?=\S+ )|Uncaught |Caused by: |Exception in thread \S+ )?"
     r"((?:[\w$]+\.)*\w*(?:Error|Exception)(?: \[\w+\])?(?:: .*|$))",
     rf"(?:{_PLACE}|[^\s:]+: )?(?:fatal )?(?i:error|fatal|panic)((?:\[\w+\]| [A-Z]+\d+)?: .+)",
     rf"(?:npm (?:ERR!|error)|\[ERROR\]) (?:{_PLACE})?(.*(?:not |[Mm]issing|unable|No ).*)",
@@ -47,7 +57,8 @@ _MESSAGES = (
 )
 _VOLATILE = (
     (r"^(?:Assertion)?Error(?: \[ERR_ASSERTION\])?(?:: |$)|^: |^\S+\.go:\d+: ", ""),
-    (r"^'(.*)'$", r"\1"),
+    (r"^'([^']*)'$", r"\1"),
+    (r"(?<=<)[\w.<>]+\.(?=\w+ object at )", ""),
     (r"[;.]? \(?[Dd]id you mean.*| imported from .*| \(first use in this function\)| \[-W[\w=+-]+\]", ""),
     (r"[‘’`]", "'"),
     (r"\\+", "/"),
@@ -122,6 +133,8 @@ def _reports(lines: list[str]) -> Iterator[tuple[str, str, str, str]]:
             test = announced[announced.lastindex] if announced.lastindex else test
             test = "" if test == "main" else test
             yield next(filter(None, lines[number + 1 : number + _LINES_AHEAD]), ""), test, "", ""
+        elif line.startswith("(Use `node --trace-uncaught"):  # follows a thrown value that is no Error
+            yield lines[number - 1], test, "", ""
         elif line.startswith("__"):
             test = ""
         elif line.startswith("E  ") and number == last_marked + 1 and not _raises(line):
