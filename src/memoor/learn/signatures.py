@@ -166,7 +166,7 @@ def _label(lines: list[str], number: int) -> str:
 def _function(lines: list[str], number: int) -> str:
     """The innermost frame, which Python prints before the message, and Node and Java after it."""
     if frame := _compile(r"at (?:async |new )?([\w$.]+) ?\(").match("".join(lines[number + 1 : number + 2])):
-        return frame[1]
+        return str(frame[1])
     before = reversed(lines[max(number - 3, 0) : number])
     return next((frame[1] for line in before if (frame := _compile(_FRAME).match(line))), "")
 
