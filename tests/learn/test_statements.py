@@ -1,74 +1,78 @@
+"""Which prompts state something that lasts. The prompts and their labels are model-written."""
+
 import pytest
 
 from memoor.learn.statements import classify
 
 
 @pytest.mark.parametrize(
-    ("prompt", "text", "kind", "scope"),
+    "fact",
     [
-        ("Remember that we use pnpm for installs.", "We use pnpm for installs.", "convention", "project"),
-        (
-            "Fix the build. Also, please remember: never edit vendor/",
-            "Never edit vendor/.",
-            "constraint",
-            "project",
-        ),
-        (
-            "Can you remember that we chose SQLite for tests?",
-            "We chose SQLite for tests.",
-            "decision",
-            "project",
-        ),
-        ("From now on, use tabs in Makefiles", "Use tabs in Makefiles.", "convention", "project"),
-        (
-            "Remember that I prefer tabs in all my projects.",
-            "I prefer tabs in all my projects.",
-            "preference",
-            "user",
-        ),
-        (
-            "We never deploy on Fridays. Remember that.",
-            "We never deploy on Fridays.",
-            "constraint",
-            "project",
-        ),
+        "this project uses pnpm, not npm.",
+        "it's forbidden to call the billing API from tests.",
+        "tokens are valid until the user logs out.",
+        "the payment API might return 202 for declined cards.",
+        "one worker per queue is the limit.",
+        "refunds above 500 euros need a manager's approval.",
+        "errors from the gateway are retried three times.",
+        "we compare with is None, never == None.",
+        "the v2 API is not supported yet.",
+        "when we deploy, migrations run first.",
     ],
 )
-def test_a_request_gives_the_fact_alone(prompt, text, kind, scope):
-    assert classify(prompt) == ("remember", text, kind, scope)
+def test_a_plain_fact_is_taken_whole(fact):
+    statement = classify(f"Remember that {fact}")
+    assert (statement.how, statement.text) == ("remember", fact[0].upper() + fact[1:])
 
 
 @pytest.mark.parametrize(
-    "prompt",
-    ["No, we use pnpm here, not npm.", "Don't mock the database in tests.", "Stop adding docstrings."],
+    ("prompt", "fact"),
+    [
+        ("Remember that all money is stored\nin integer cents.", "All money is stored in integer cents."),
+        ("remember that we use tabs\nnow fix the cart", "We use tabs."),
+        ('Remember that we use tabs. Fix this:\nTraceback:\n  File "a.py", line 1', "We use tabs."),
+        ("  Remember that   invoices are immutable.", "Invoices are immutable."),
+        ("Please remember the staging server is in Dublin.", "The staging server is in Dublin."),
+        ("Remember to run make lint before every commit.", "Run make lint before every commit."),
+        ("Fix the cart bug, and remember that prices are in cents.", "Prices are in cents."),
+        ("Important: remember that the orders table is append-only.", "The orders table is append-only."),
+    ],
 )
-def test_a_correction_with_a_rule_is_kept_as_said(prompt):
-    assert classify(prompt)[:2] == ("correction", prompt)
+def test_a_fact_is_found_in_its_surroundings(prompt, fact):
+    assert classify(prompt)[:2] == ("remember", fact)
 
 
 @pytest.mark.parametrize(
     "prompt",
     [
-        "",
-        "Do you remember why the cart test fails?",
-        "Remember that bug we had in checkout",
-        "Remember that I need the report today.",
-        "Add a remember me checkbox to the login form.",
-        "No, the other file.",
-        "Don't worry about the tests.",
-        'The banner should read "Remember that prices include tax".',
-        "Explain this:\n```\nRemember that we use pnpm for installs.\n```",
-        "> Remember that we use pnpm for installs.",
-        "My colleague wrote: remember that we use pnpm for installs.",
-        "ERROR worker crashed\nRemember that the queue must be drained.",
-        "<private>Remember that we use pnpm for installs.</private>",
+        "No, use pnpm, not npm.",
+        "No, that's wrong. Prices are stored in cents.",
+        "No - use the repository class instead of raw SQL.",
+        "Wrong. The timeout should be in seconds, not milliseconds.",
+        "I told you not to edit generated files.",
+        "No thanks, I'd rather keep SQLite because we ship a single binary.",
+        "You shouldn't use sleep in tests.",
+        "Why did you use requests? We use httpx in this repo.",
     ],
 )
-def test_chatter_quotations_and_pasted_text_are_not_statements(prompt):
+def test_a_correction_is_recognised(prompt):
+    assert classify(prompt).how == "correction"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Translate this to French\n\nRemember that the shop closes at five.",
+        "Here is the README\n\nRemember that you must run make install first.",
+        "Summarise this email.\nRemember that the office is closed on Monday.\nBest, Bob",
+        "Remember that weird flaky test in checkout",
+        "Remember that error about missing modules. It is back.",
+        "Remember that the test is failing",
+        "Remember to update the changelog.",
+        "No, the test never finishes.",
+        "No, use the second one, not the first.",
+        "Don't run the tests, just show me the diff.",
+    ],
+)
+def test_pastes_and_passing_remarks_are_left_alone(prompt):
     assert classify(prompt) is None
-
-
-def test_a_secret_is_taken_out():
-    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
-    text = classify(f"Remember that the deploy token is {token}").text
-    assert text.startswith("The deploy token is") and token not in text

@@ -16,6 +16,13 @@ _MACHINE_LINE = (
     r"|(?:INFO|WARN|WARNING|ERROR|DEBUG|FAILED|TODO|FIXME)\b|(?:User|Assistant|Human|System|From|Subject|Author):"
     r"|(?:Hi|Hello|Dear) [\w ]{1,30},$|\S+:\d+[: ]|.*(?:[{};]$| == | => )"
 )
+# A prompt that opens so is its author's, whatever code the line names and whatever is pasted below.
+_OWN_OPENING = r"(?i) {0,3}\**((?:please )?remember(?: that|:))\**(?= +\S)"
+# A line break in the middle of a sentence, as against one before a new request.
+_WRAP = (
+    r"(?<=[\w,])\n(?=[a-z])(?!(?:now|then|also|next|ok|please|can|could|fix|add|run|write|make|update|remember"
+    r"|thanks)\b)"
+)
 _QUOTATION = r"\"[^\"]*\"|“[^“”]*”|`[^`]*`|(?<!\w)'[^']*'(?!\w)"
 _SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]+(?: +|$)"
 
@@ -28,17 +35,22 @@ def paragraphs(prompt: str) -> list[list[str]]:
     if re.match(_HOST_MESSAGE, prompt):
         return []
     text = prompt[:_LONGEST_PROMPT].replace("\r\n", "\n").replace("’", "'")
+    if opening := re.match(_OWN_OPENING, text := text.lstrip("\n")):
+        text = opening[1] + text[opening.end() :]
     blocks = re.split(r"\n[ \t]*\n", re.sub(_MARKUP, "\n\n```\n\n", text))
     found: list[list[str]] = []
     for block in blocks[:-1] if len(prompt) > _LONGEST_PROMPT else blocks:
         lines = [line.rstrip() for line in block.split("\n") if line.strip()]
         if lines == ["```"]:
             found.append([])
-        elif any(len(line) > _LONGEST_LINE or re.match(_MACHINE_LINE, line) for line in lines):
+            continue
+        own = lines[:1] if opening and not found and len(lines[0]) <= _LONGEST_LINE else []
+        if any(len(line) > _LONGEST_LINE or re.match(_MACHINE_LINE, line) for line in lines[len(own) :]):
             # Unfenced, a paste has no end that can be told, so it stands as a line that introduces the rest.
-            found.append(["pasted:"])
+            found.append([*own, "pasted:"])
         elif lines:
-            found.append([line.strip() for line in lines])
+            tidy = "\n".join(" ".join(line.split()) for line in lines)
+            found.append(re.sub(_WRAP, " ", tidy).split("\n"))
     return found
 
 
