@@ -15,10 +15,10 @@ _HEADING = "memoor: this has happened before. It is an observation, not an order
 
 
 def after_command(ws: Workspace, event: Event) -> Reply:
-    if capture.names_excluded(ws, event.command):
+    if capture.names_excluded(ws, event.command) or capture.works_in_excluded(ws, event.folder):
         return Reply()
     command = capture.redacted(event.command, _MOST_COMMAND_CHARACTERS)
-    output = capture.redacted(event.text, _MOST_OUTPUT_CHARACTERS)
+    output = capture.without_excluded(ws, capture.redacted(event.text, _MOST_OUTPUT_CHARACTERS))
     learn = recording.in_episode(
         event, lambda ws, episode: fixes.record(ws, episode, event.key, command, output, event.failed)
     )

@@ -18,14 +18,17 @@ def on_edit(ws: Workspace, path: str, touch: Touch, delivery: Delivery) -> Reply
     """Said each time, even if the memory is in the window already."""
     lines: dict[Memory, list[str]] = {}
     for violation in guards.added_violations(ws, _active(ws), path, touch.before or ""):
-        lines.setdefault(violation.memory, []).append(str(violation.line))
+        # Without the file as it was, only the changed lines tell a new match from an old one.
+        is_new = touch.before is not None or not touch.lines
+        if is_new or any(first <= violation.line <= last for first, last in touch.lines):
+            lines.setdefault(violation.memory, []).append(str(violation.line))
     reply = Reply()
     for memory in list(lines)[:_MOST_GUARDS]:
         where = f"{path}:{','.join(lines[memory][:_MOST_LINES])}"
         heading = (
             f"memoor: this edit adds what a rule forbids, at {where}. Undo it, or tell the user why not."
         )
-        reply = reply.then(_tell(ws, heading, memory, f"the edit broke its guard at {where}", delivery))
+        reply = reply.then(_tell(ws, heading, memory, "an edit broke its guard", delivery))
     return reply
 
 

@@ -50,7 +50,7 @@ def on_prompt(ws: Workspace, vectors: "MemoryVectors | None", event: Event) -> R
         reply = reply.then(
             _recall_passage(ws, vectors, event, prompt, delivery, room - tokens(reply.text) - 1)
         )
-    return reply.then(heard)
+    return reply.then(heard) if ws.settings.deliver else reply
 
 
 def _recall_passage(

@@ -15,6 +15,7 @@ from memoor.memory.workspace import Workspace
 PROBE = "memoor-doctor-"
 """Starts the session id with which `doctor` tries the hook. It is no episode."""
 MOST_TURN_CHARACTERS = 20_000
+_LEAST_LOCK_WAIT_SECONDS = 0.6
 
 
 def in_episode(event: Event, write: Callable[[Workspace, int], object]) -> Effect:
@@ -23,6 +24,9 @@ def in_episode(event: Event, write: Callable[[Workspace, int], object]) -> Effec
     def effect(ws: Workspace) -> None:
         if ws.settings.capture and not event.session.startswith(PROBE):
             episodes = ws.resource(Episodes)
+            # Tools run side by side, and the answer is out already, so this can wait for their hooks.
+            milliseconds = int(1000 * max(ws.wait, _LEAST_LOCK_WAIT_SECONDS))
+            episodes.db.execute(f"PRAGMA busy_timeout = {milliseconds}")
             with transaction(episodes.db):
                 write(ws, episodes.open(event.session, event.host, branch=capture.branch(ws)))
 

@@ -55,12 +55,14 @@ def _record(event: Event, at: files.Touched) -> Effect:
         few = names if len(names) <= _MOST_RECORDED_SYMBOLS else []
         return recording.actions(event, [episodes.Action(episodes.READ, at.path, (*few,), key=key)])
 
-    def learn(ws: Workspace, episode: int) -> None:
-        from memoor.learn import edits
+    def learn(ws: Workspace) -> None:
+        if ws.settings.capture:
+            from memoor.learn import edits
 
-        edits.record(ws, episode, key, at.path, names, at.touch.before)
+            edit = edits.examine(ws, at.path, names, at.touch.before)
+            recording.in_episode(event, lambda ws, episode: edits.record(ws, episode, key, edit))(ws)
 
-    return recording.in_episode(event, learn)
+    return learn
 
 
 def _completed(ws: Workspace, path: str, touch: Touch) -> Touch:

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from memoor.base import globs
 from memoor.base.redaction import scrub
@@ -35,7 +36,21 @@ def names_excluded(ws: Workspace, command: str) -> bool:
     words = re.split(
         r"""[\s'"=<>|;&():]+""", command.replace("\\", "/").replace(f"{ws.root.as_posix()}/", "")
     )
-    return any(is_excluded(ws, word.removeprefix("./").rstrip("/")) for word in words if word)
+    return any(is_excluded(ws, word.removeprefix("./").rstrip("/")) for word in {*words} if word)
+
+
+def works_in_excluded(ws: Workspace, folder: str) -> bool:
+    if not ws.settings.exclude:
+        return False
+    real = Path(os.path.realpath(folder))
+    return ws.root in real.parents and is_excluded(ws, real.relative_to(ws.root).as_posix())
+
+
+def without_excluded(ws: Workspace, output: str) -> str:
+    """A command's output, less the lines that name an excluded path."""
+    if not names_excluded(ws, output):
+        return output
+    return "\n".join(line for line in output.split("\n") if not names_excluded(ws, line))
 
 
 def branch(ws: Workspace) -> str:

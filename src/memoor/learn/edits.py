@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from memoor.base.redaction import scrub
 from memoor.base.words import clip, terms
@@ -32,13 +33,33 @@ _POLITENESS = (
 _VERBS = "fix add remove change update refactor implement make move rename rewrite replace improve debug clean migrate"
 
 
-def record(
-    ws: Workspace, episode: int, key: str | None, path: str, names: list[str], before: str | None
-) -> None:
-    """An edit that touched these symbols of `path`. `before` is the file as it was."""
-    episodes, names = ws.resource(Episodes), names[:_MOST_SYMBOLS]
+class Edit(NamedTuple):
+    path: str
+    names: list[str]
+    excerpt: str
+    changed: dict[str, tuple[str, str]]
+    """Each symbol's fingerprints before and after."""
+
+
+def examine(ws: Workspace, path: str, names: list[str], before: str | None) -> Edit:
+    """An edit that touched these symbols of `path`. `before` is the file as it was.
+
+    This parses and may run git, so it comes before the write lock, for which other hooks wait.
+    """
+    names = names[:_MOST_SYMBOLS]
     may_quote = before is not None and snapshots.is_public(ws, path)
     excerpt = _excerpt(before or "", contents.raw_text(ws.root, path)) if may_quote else ""
+    old = _fingerprints(path, before, names) if before is not None else {}
+    changed = {
+        name: (was, now.value)
+        for name, was in old.items()
+        if (now := ws.code.fingerprint(path, name)) and now.value != was
+    }
+    return Edit(path, names, excerpt, changed)
+
+
+def record(ws: Workspace, episode: int, key: str | None, edit: Edit) -> None:
+    episodes, (path, names, excerpt, changed) = ws.resource(Episodes), edit
     if not episodes.add_action(episode, Action(EDIT, path, (*names,), detail=excerpt, key=key)):
         return
     purpose = _purpose(episodes, episode)
@@ -47,13 +68,10 @@ def record(
             f"{CHANGE} {episode} {target}", CHANGE, time.time(), purpose, target, episode
         )
         episodes.observe(observation, [path])
-    old = _fingerprints(path, before, names) if before is not None else {}
-    for name, was in old.items():
-        now = ws.code.fingerprint(path, name)
-        if now and now.value != was:
-            form = json.dumps([was, now.value, excerpt, capture.branch(ws)])
-            episodes.add_action(episode, Action(_FORM, f"{path}::{name}", detail=form))
-            _judge_return(ws, episode, f"{path}::{name}", now.value)
+    for name, (was, now) in changed.items():
+        form = json.dumps([was, now, excerpt, capture.branch(ws)])
+        episodes.add_action(episode, Action(_FORM, f"{path}::{name}", detail=form))
+        _judge_return(ws, episode, f"{path}::{name}", now)
 
 
 def notice_returns(ws: Workspace, episode: int) -> None:
@@ -115,13 +133,23 @@ def _excerpt(before: str, after: str) -> str:
     )
 
 
+def _request(prompt: str) -> str:
+    """Of the opening sentences, the first that asks for work and names it, or else the very first."""
+    opening = re.split(r"(?<=[.?!])\s+|\n", prompt.strip(), maxsplit=3)[:3]
+    said = [re.sub(_POLITENESS, "", sentence).rstrip(".?! ") for sentence in opening]
+    asking = (each for each in said if each.partition(" ")[0].lower() in _VERBS.split() and _says_much(each))
+    return next(asking, said[0])
+
+
+def _says_much(sentence: str) -> bool:
+    return len(set(terms(sentence)) - generic.TERMS) >= 2
+
+
 def _purpose(episodes: Episodes, episode: int, before: float = float("inf")) -> str:
     """As in " while fixing the double charge": from the latest prompt that says more than "go on"."""
     for turn in episodes.latest_turns(episode, USER, 8):
-        sentence = re.sub(
-            _POLITENESS, "", re.split(r"(?<=[.?!])\s|\n", turn.text.strip(), maxsplit=1)[0]
-        ).rstrip(".?! ")
-        if turn.at <= before and len(set(terms(sentence)) - generic.TERMS) >= 2:
+        sentence = _request(turn.text)
+        if turn.at <= before and _says_much(sentence):
             verb, _, rest = clip(sentence, _PURPOSE_TOKENS).partition(" ")
             if verb.lower() in _VERBS.split():
                 return f" while {verb.lower().removesuffix('e').replace('debug', 'debugg')}ing {rest}"

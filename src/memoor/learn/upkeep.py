@@ -33,7 +33,7 @@ def tidy(ws: Workspace) -> None:
         episodes.db.execute("DELETE FROM events WHERE episode = ?", (oldest[0],))
     if days := ws.settings.episode_days:
         query = "SELECT id FROM episodes WHERE ended < ? LIMIT ?"
-        _delete(episodes, [row[0] for row in episodes.db.execute(query, (now - days * _DAY, 10 * _AT_ONCE))])
+        _delete(ws, [row[0] for row in episodes.db.execute(query, (now - days * _DAY, 10 * _AT_ONCE))])
 
 
 def summarise(episodes: Episodes, episode: int) -> dict[str, dict[str, int]]:
@@ -50,10 +50,8 @@ def summarise(episodes: Episodes, episode: int) -> dict[str, dict[str, int]]:
 def purge(ws: Workspace, episode_ids: list[int]) -> list[str]:
     """Erase episodes with all that was learnt from them. Returns the copies that could not be reached."""
     episodes = ws.resource(Episodes)
-    sessions = [episodes.session(episode) for episode in episode_ids]
     with database.transaction(episodes.db):
-        _delete(episodes, episode_ids)
-    ws.record(lambda activity: activity.erase_sessions(sessions))
+        _delete(ws, episode_ids)
     unreached = [] if database.compact(ws.activity.db) else ["the log, which another process is using"]
     unreached += _rewrite(ws.project, episodes)
     ws.close()
@@ -95,7 +93,9 @@ def _column(action: Action) -> str:
     return {READ: "read", EDIT: "edited", RETRIEVED: "retrieved"}.get(action.kind, "")
 
 
-def _delete(episodes: Episodes, episode_ids: list[int]) -> None:
+def _delete(ws: Workspace, episode_ids: list[int]) -> None:
+    episodes = ws.resource(Episodes)
+    sessions = [episodes.session(episode) for episode in episode_ids]
     for episode in episode_ids:
         episodes.set_mark(f"purged {episodes.session(episode)}", time.time())
         for observation in episodes.of_episode(episode):
@@ -104,6 +104,9 @@ def _delete(episodes: Episodes, episode_ids: list[int]) -> None:
             episodes.db.execute(f"DELETE FROM {table} WHERE {column} = ?", (episode,))
     if episode_ids:
         _count_erasure(episodes)
+        ws.record(
+            lambda activity: activity.erase_sessions(sessions)
+        )  # the log holds the start of each prompt
 
 
 def _count_erasure(episodes: Episodes) -> None:
