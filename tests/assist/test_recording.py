@@ -81,3 +81,13 @@ def test_an_old_match_is_not_blamed_on_an_edit_that_gives_only_its_patch(repo, m
     patch = {"structuredPatch": [{"newStart": 3, "lines": ["+print(3)"]}]}
     told = Session(repo).send("PostToolUse", tool_name="MultiEdit", tool_input=given, tool_response=patch)
     assert "forbids, at old.py:3." in told
+
+
+def test_purging_a_memory_reaches_an_answer_that_rewords_it(repo, memoor):
+    session = Session(repo)
+    session.prompt("Remember that this project ships to Zanzibar on Tuesdays.")
+    session.stop("Noted, I will keep the Zanzibar schedule in mind from here on.")
+    session.prompt("Rename the footer")
+    session.stop("Renamed.")
+    repo.run("forget", repo.json("list")[0]["id"], "--purge")
+    assert [turn["text"] for turn in repo.json("episodes")[0]["turns"]] == ["Rename the footer", "Renamed."]

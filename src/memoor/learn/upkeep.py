@@ -9,7 +9,7 @@ from contextlib import closing
 
 from memoor.base import database
 from memoor.base.project import Project
-from memoor.learn.episodes import COMMAND, EDIT, FILE_NAME, READ, RETRIEVED, Action, Episodes
+from memoor.learn.episodes import ASSISTANT, COMMAND, EDIT, FILE_NAME, READ, RETRIEVED, USER, Action, Episodes
 from memoor.memory.workspace import Workspace
 
 FOLD_AFTER_DAYS = 14
@@ -17,6 +17,12 @@ MOST_EVENTS = 200_000
 _AT_ONCE = 20
 _MOST_NAMED = 200
 _DAY = 86400
+# The answer to a prompt that quotes a memory is likely to repeat it in other words.
+_DELETE_ANSWERS = """
+DELETE FROM turns WHERE speaker = ?2 AND id IN (
+    SELECT (SELECT min(id) FROM turns WHERE episode = asked.episode AND id > asked.id)
+    FROM turns AS asked WHERE speaker = ?1 AND quotes(text))
+"""
 
 
 def tidy(ws: Workspace) -> None:
@@ -73,6 +79,7 @@ def erase_quotes(project: Project, quotes: Callable[[str], bool]) -> list[str]:
                     episodes.set_mark(
                         f"erased {session}", time.time()
                     )  # or importing its transcript would undo this
+                episodes.db.execute(_DELETE_ANSWERS, (USER, ASSISTANT))
                 episodes.db.execute("DELETE FROM turns WHERE quotes(text)")
                 episodes.db.execute(
                     "DELETE FROM events WHERE quotes(subject || ' ' || detail) AND kind != 'read'"
