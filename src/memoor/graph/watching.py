@@ -29,6 +29,9 @@ class CodeWatcher:
 
     def catch_up(self, code: CodeIndex, deadline: float | None = None) -> bool:
         """Returns whether `code`, the calling thread's connection to the index, is now current."""
+        if not code.db.execute("PRAGMA database_list").fetchone()[2]:
+            # A stand-in in memory must not use up the changes that the index on disk has yet to see.
+            return code.refresh(deadline=deadline).complete
         if not self._lock.acquire(timeout=-1 if deadline is None else max(deadline - time.monotonic(), 0)):
             return False
         try:

@@ -15,6 +15,8 @@ class Watchers:
         self.code = CodeWatcher(project.root, markers / "code")
         self._folders = all_folders(project)
         self._watched: list[str] = []
+        self._told: Sync | None = None
+        """The one that has been given every change so far. A change is reported only once."""
         self._memories = Watcher(markers / "memories", lambda: self._watched, recursive=True)
 
     def catch_up(self, sync: Sync, deadline: float | None) -> None:
@@ -24,13 +26,14 @@ class Watchers:
         if present != self._watched:
             self._watched = present
             self._memories.close()
-        changed = self._memories.changes()
+        changed, told, self._told = self._memories.changes(), self._told, None
         # Where a whole folder came or went, anything in it may have changed.
-        if changed is None or not all(map(_is_one_file, changed)):
+        if changed is None or sync is not told or not all(map(_is_one_file, changed)):
             sync.everything(deadline=deadline)
         else:
             sync.everything(thorough=False, deadline=deadline)
             sync.paths(changed)
+        self._told = sync
 
 
 def _is_one_file(path: str) -> bool:
