@@ -1,12 +1,15 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from assistant import CUES, DECISION, SAVE, Session, eventually, ids_in, served, shop, use_model
+from memoor.memory.index import FILE_NAME
 from support import HOOK
 
 
@@ -73,6 +76,7 @@ def test_bad_calls_get_a_clear_error_and_save_nothing(server, memoor):
         ("remember", {}, "missing argument 'text'"),
         ("revise", {"id": "nosuchid", "action": "confirm"}, "no memory"),
         ("recall", {"query": ""}, "empty"),
+        ("code", {"query": "shop/a\0.py::b"}, "symbol's name"),
         ("dance", {}, "no tool"),
     ]:
         assert cause in server.call(name, fails=True, **arguments)
@@ -151,3 +155,31 @@ def test_running_without_the_model_is_said_once(repo, memoor, monkeypatch, tmp_p
         answers = [server.first_answer, *(server.call("recall", query="redis") for _ in range(2))]
     assert DECISION in answers[-1]
     assert ["not available" in answer for answer in answers] == [True, False, False]
+
+
+def test_changes_made_while_the_index_was_locked_are_seen_afterwards(repo, memoor, tmp_path):
+    rows = tmp_path / "rows.jsonl"
+    rows.write_text("".join(json.dumps({"text": f"Fact about topic{n}."}) + "\n" for n in range(300)))
+    memoor.import_file(rows)
+    path = Path(memoor.remember("Invoices go out on Mondays.").judged.memory.path)
+    with served(repo) as server:
+        server.call("code", query="total")
+        with closing(sqlite3.connect(memoor.project.checkout_cache / FILE_NAME)) as other:
+            other.execute("BEGIN EXCLUSIVE")
+            with path.open("a") as file:
+                file.write("Reminders go out on Fridays.\n")
+            repo.write("shop/cart.py", "def discount(price):\n    return price // 2\n")
+            assert "shop/cart.py::discount, function" in server.call("code", query="discount")
+        assert "shop/cart.py::discount, function" in server.call("code", query="discount")
+        assert "Fridays" in server.call("recall", query="reminders")
+
+
+def test_a_running_server_follows_a_split_and_a_link(repo, server, memoor):
+    server.call("remember", text=DECISION)
+    repo.run("project", "split")
+    assert server.call("recall", query="redis") == "No related memories."
+    server.call("remember", text="Zebras are not shipped abroad.")
+    assert [each["text"] for each in repo.json("list")] == ["Zebras are not shipped abroad."]
+    repo.run("project", "link", memoor.project.id)
+    assert DECISION in server.call("recall", query="redis")
+    assert DECISION in Session(repo).prompt("Are sessions in Redis or PostgreSQL?")

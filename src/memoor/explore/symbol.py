@@ -92,7 +92,7 @@ class Report(NamedTuple):
 def find(ws: Workspace, written: str, start: Path | None = None) -> Symbol:
     """The one symbol that a target or a bare name means. The index is current."""
     name = written.strip().strip("`").removesuffix("()")
-    if not name or len(name) > 500:
+    if not name or len(name) > 500 or "\0" in name:
         raise InvalidInputError("give a symbol's name, or path::Class.method")
     path, separator, _ = name.partition("::")
     if separator and any(mark in path for mark in "./\\"):

@@ -56,6 +56,8 @@ class Background:
 
     def _when_idle(self, step: Callable[[], bool]) -> bool:
         self._resident.wait_for_idle()
+        if self._ws.project != self._resident.project:
+            self._attempt(lambda: self._ws.switch(self._resident.project))
         return self._attempt(step)
 
     def _attempt(self, step: Callable[[], bool | None]) -> bool:
@@ -99,7 +101,7 @@ class Background:
 
         ws = self._ws
         with self._resident.between_requests() as memoor:
-            watchers = memoor.workspace.watchers
+            watchers = memoor.workspace.watchers if memoor.project == ws.project else None
         ws.run(lambda: watchers and watchers.code.catch_up(ws.code), thorough=False)
         ws.history.update()
         if is_active(ws.project) and ws.settings.capture:

@@ -68,15 +68,18 @@ class Endpoint:
             *words, payload = connection.recv_bytes().split(b"\0", 4)
             home, host, name, folder = map(os.fsdecode, words)
             call = dispatch.parse(host, name, folder, payload)
-            if call is not None and not self._is_mine(Path(home), Path(call.event.folder)):
+            project = call and self._project_at(Path(home), Path(call.event.folder))
+            if call is not None and project is None:
                 connection.send_bytes(NOT_MINE)
-            elif call is None or not is_active(self._project):
+            elif call is None or project is None or not is_active(project):
                 connection.send_bytes(ANSWER)
             else:
                 self._answer(connection, call)
 
-    def _is_mine(self, home: Path, folder: Path) -> bool:
-        return projects.find(home, projects.find_root(home, folder)) == self._project
+    def _project_at(self, home: Path, folder: Path) -> projects.Project | None:
+        """None unless `folder` is in this server's checkout."""
+        place = home, projects.find_root(home, folder)
+        return projects.find(*place) if place == (self._project.home, self._project.root) else None
 
     def _answer(self, connection: "Connection[bytes, bytes]", call: dispatch.Call) -> None:
         self._resident.is_wanted.set()
@@ -88,7 +91,7 @@ class Endpoint:
             self._resident.is_warm.wait(PATIENCE_SECONDS / 5)
         with self._resident.serving() as memoor:
             ws = memoor.workspace
-            with failures.noted(self._project):
+            with failures.noted(ws.project):
                 reply = ws.run(
                     lambda: moments.respond(
                         ws, memoor.meaning.for_query() if is_prompt else None, call.event
@@ -98,5 +101,5 @@ class Endpoint:
                 )
             # This fails if the hook has stopped waiting, and then nothing is recorded as delivered.
             connection.send_bytes(ANSWER + call.output(reply.text, reply.refuses))
-            with failures.noted(self._project):
+            with failures.noted(ws.project):
                 reply.commit(ws)

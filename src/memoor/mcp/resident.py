@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from memoor.api import Memoor
+from memoor.base import project as projects
 
 _IDLE_SECONDS = 0.15
 _MOST_WAIT_SECONDS = 1.0
@@ -31,10 +32,23 @@ class Resident:
         with self._lock:
             self._idle_from = float("inf")
             try:
+                self._follow_project()
                 yield self._memoor
             finally:
                 self._idle_from = time.monotonic() + _IDLE_SECONDS
                 self.is_wanted.set()
+
+    def _follow_project(self) -> None:
+        """After `project link` or `project split`, a save to the old project would seem lost."""
+        if not self.project.root.is_dir():
+            return
+        project = projects.find_or_create(self.project.home, self.project.root)
+        # A read-only store cannot register a project, and makes up another one each time.
+        if project != self.project and project.folder.is_dir():
+            self.project, meaning = project, self._memoor.meaning
+            self._memoor.workspace.switch(project)
+            if meaning.name is not None:
+                meaning.adopt(meaning.name, meaning.model())
 
     @contextmanager
     def between_requests(self) -> Iterator[Memoor]:

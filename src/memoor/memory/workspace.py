@@ -168,6 +168,14 @@ class Workspace:
         if deferred:
             self.record(lambda activity: [write(activity) for write in deferred])
 
+    def switch(self, project: Project) -> None:
+        """Go on with the project that this checkout now belongs to."""
+        self.flush()
+        self.close()
+        self.project = project
+        if self.watchers:
+            self.watchers = type(self.watchers)(project)
+
     def close(self) -> None:
         while self._resources:
             self._resources.popitem()[1].close()
