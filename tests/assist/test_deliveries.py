@@ -209,3 +209,17 @@ def test_a_long_memory_is_cut_to_the_ceiling(repo, memoor, text):
     delivered = Session(repo).read("shop/cart.py")
     assert tokens(delivered) <= 400
     assert f"recall {saved} for the rest" in delivered
+
+
+def test_what_someone_else_saves_during_a_turn_is_delivered_in_it(repo, memoor):
+    session = Session(repo)
+    session.prompt("Have a look around.")
+    repo.run("remember", DECISION, "--on", SAVE)
+    assert DECISION in session.read("shop/sessions.py")
+    assert session.edit("shop/sessions.py", "sort_keys=True", "sort_keys=False") == ""
+
+
+@pytest.mark.parametrize("text", ["修改expire_sessions之前先备份", "expire_sessions는 밤에만 돌린다"])
+def test_a_name_is_found_in_a_script_that_sets_no_space_around_it(memoor, text):
+    anchors = memoor.remember(text).judged.memory.anchors
+    assert [anchor.target for anchor in anchors] == ["shop/sessions.py::expire_sessions"]

@@ -39,23 +39,32 @@ def memories(ws: Workspace, event: Event, at: Touched, delivery: Delivery, ceili
     if not ws.index.has_anchors():
         return Reply()
     path, symbols, touched = at.path, at.symbols, {symbol.name for symbol in at.touched}
-    # This turn's own saves are known to the assistant, and are fingerprinted again when it ends.
-    own = ws.index.docs_of(ws.activity.saved_in_turn(ws.root, event.session))
-    links = [link for link in anchored.in_file(ws, path, symbols) if link.doc not in own]
+    # This turn's saves are fingerprinted again when it ends, so a change under one is no news yet. They are
+    # not left out otherwise: a person or another session may have saved them, and a subagent has not seen them.
+    unsettled = ws.activity.saved_in_turn(ws.root, event.session)
+    own = ws.index.docs_of(unsettled)
+    links = anchored.in_file(ws, path, symbols)
     question = Reply()
     if event.moment == EDIT:
         present = {symbol.name for symbol in symbols}
         edited = [
-            link for link in links if link.target.symbol in touched or link.target.symbol not in present
+            link
+            for link in links
+            if link.doc not in own and (link.target.symbol in touched or link.target.symbol not in present)
         ]
         question = _ask_to_confirm(ws, path, edited, delivery)
     weights = {link: _weight(link, path, touched) for link in [*links, *anchored.around(ws, path)]}
-    reasons = _ranked(ws, event, {link: weight for link, weight in weights.items() if link.doc not in own})
+    reasons = _ranked(ws, event, weights)
     if at.touch.lines:
-        reasons |= {doc: why for doc, why in _linked(ws, at.innermost).items() if doc not in {*reasons, *own}}
+        reasons |= {doc: why for doc, why in _linked(ws, at.innermost).items() if doc not in reasons}
     heading = f"memoor: notes anchored to {path}. {AS_DATA}"
     room = ceiling - tokens(question.text) - 1
-    return delivery.offer(heading, load(ws, reasons), room, offered=len(reasons)).then(question)
+    ranked = (
+        each
+        for each in load(ws, reasons)
+        if each.memory.id not in unsettled or not judge(ws, each.memory).is_stale
+    )
+    return delivery.offer(heading, ranked, room, offered=len(reasons)).then(question)
 
 
 def _linked(ws: Workspace, innermost: list[Symbol]) -> dict[int, str]:

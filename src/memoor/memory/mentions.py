@@ -9,7 +9,8 @@ from memoor.graph.symbols import Symbol
 _MOST_MENTIONS = 40
 _MOST_MEANINGS = 12
 _MOST_NAMESAKES = 50
-_TOKEN = re.compile(r"`([\w$./:@-]{1,200})(?:\(\))?`|([\w$][\w$./:\\@-]{0,300})(\()?")
+# Chinese, Japanese and Korean put no space around a name, so only ASCII continues one that is not backticked.
+_TOKEN = re.compile(r"`([\w$./:@-]{1,200})(?:\(\))?`|(?a:([\w$][\w$./:\\@-]{0,300}))(\()?")
 _FRAME = (
     r'File "([^"\n]{1,300})", line \d+, in (\w+)|\bat (?:async |new )?([\w$.]{1,200}) \(([^\n():]{1,300}):\d+'
 )
@@ -45,7 +46,7 @@ def names(text: str) -> list[str]:
     found: dict[str, None] = {}
     for backticked, word, called in _TOKEN.findall(text):
         name = backticked or word.rstrip(".:-/")
-        if len(name) > 2 and name.isascii() and (backticked or called or _is_code_shaped(name)):
+        if len(name) > 2 and (backticked or called or _is_code_shaped(name)):
             found[name] = None
     # A long paste says most at its ends: the request, and the innermost frame.
     ordered, half = list(found), _MOST_MENTIONS // 2
