@@ -28,7 +28,7 @@ from memoor.learn import fixes
 from memoor.learn.episodes import EDIT, Action, Episodes
 from memoor.memory.workspace import Workspace
 
-SETS = ("errors-first", "errors-second")
+SETS = ("errors-first", "errors-second", "errors-later")
 MANIFEST = '[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n[lib]\npath = "{file}"\ndoctest = false\n'
 
 
