@@ -22,7 +22,9 @@ def on_touch(
 ) -> Reply:
     """Lessons on the touched symbols or on the file as a whole, and the latest change."""
     episodes = ws.resource(Episodes)
-    if not (found := episodes.observed(path, _LOOKED_AT)):
+    if not (
+        found := episodes.observed(path, _LOOKED_AT, [CHANGE]) + episodes.observed(path, _LOOKED_AT, LESSONS)
+    ):
         return Reply()
     own = episodes.find(event.session)
     found = sorted((each for each in found if own is None or each.episode != own), key=lambda each: -each.at)

@@ -7,6 +7,7 @@ _TEST_FILE = re.compile(
     r"|(^|/)(tests?|conftest|test[_-][^/]*)\.\w+$"
     r"|([._-](tests?|unittest|spec)|[a-z0-9](Tests?|Spec))\.\w+$"
 )
+_DERIVED_FOLDERS = frozenset(("dist", "build", "out", "vendor", "third_party", "node_modules", "generated"))
 _HTTP_VERBS = ("get", "post", "put", "patch", "delete")
 # By the last part of a decorator's name, in lower case.
 _REASONS = {
@@ -19,6 +20,12 @@ _REASONS = {
 
 def is_test_file(path: str) -> bool:
     return _TEST_FILE.search(path) is not None
+
+
+def is_derived_file(path: str) -> bool:
+    """Build output, vendored code and declarations, which repeat what is written elsewhere."""
+    folders = path.split("/")[:-1]
+    return path.endswith((".pyi", ".d.ts", ".d.mts", ".d.cts")) or not _DERIVED_FOLDERS.isdisjoint(folders)
 
 
 def entry_reason(name: str, decorators: list[str]) -> str:

@@ -27,7 +27,7 @@ class Tie(NamedTuple):
 
 
 def neighbours(code: CodeIndex, symbol: Symbol) -> dict[str, Tie]:
-    """By target: its few callers, its callees, its bases or those of its class, and what it overrides."""
+    """By target: its few callers, its callees and types, its bases or those of its class, and what it overrides."""
 
     def ends(query: str, name: str, kind: int) -> list[str]:
         return [f"{path}::{other}" for path, other in code.db.execute(query, (symbol.path, name, kind))]
@@ -36,6 +36,9 @@ def neighbours(code: CodeIndex, symbol: Symbol) -> dict[str, Tie]:
     callers = ends(_INCOMING, symbol.name, tables.CALLS)
     ties = dict.fromkeys(
         callers if len(callers) <= _MOST_CALLERS else (), Tie(0.6, f"which calls {symbol.name}")
+    )
+    ties |= dict.fromkeys(
+        ends(_OUTGOING, symbol.name, tables.USES), Tie(0.6, f"a type that {symbol.name} uses")
     )
     for base in ends(_OUTGOING, owner, tables.INHERITS) if symbol.kind == "method" else ():
         ties[base] = Tie(0.5, f"a base class of {owner}")

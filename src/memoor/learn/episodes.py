@@ -6,7 +6,7 @@ All text that is handed to this module has passed redaction.
 
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memoor.base import database
@@ -163,13 +163,14 @@ class Episodes:
         )
         self.db.execute("DELETE FROM observations WHERE key = ?", (key,))
 
-    def observed(self, subject: str, limit: int = 10) -> list[Observation]:
-        """The latest to be recorded first."""
+    def observed(self, subject: str, limit: int = 10, kinds: Sequence[str] = ()) -> list[Observation]:
+        """The latest to be recorded first; of these `kinds`, or of any."""
+        condition = f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "1"
         query = (
             f"SELECT {', '.join(Observation._fields)} FROM subjects JOIN observations ON id = observation"
-            " WHERE subject = ? ORDER BY observation DESC LIMIT ?"
+            f" WHERE subject = ? AND {condition} ORDER BY observation DESC LIMIT ?"
         )
-        return list(map(Observation._make, self.db.execute(query, (subject, limit))))
+        return list(map(Observation._make, self.db.execute(query, (subject, *kinds, limit))))
 
     def of_episode(self, episode: int | None, kind: str = "") -> list[Observation]:
         query = f"SELECT {', '.join(Observation._fields)} FROM observations WHERE episode = ?1 AND ?2 IN ('', kind)"

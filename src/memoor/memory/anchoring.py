@@ -89,7 +89,11 @@ def infer(ws: Workspace, text: str, known: Iterable[str]) -> tuple[Anchor, ...]:
     """Anchors for the names in `text` that can mean only one thing, other than the `known` targets."""
     if not names(text):
         return ()
-    found = [mention.targets[0] for mention in mentions(ws.recent_code(), text) if len(mention.targets) == 1]
+    found = [
+        mention.targets[0]
+        for mention in mentions(ws.recent_code(), text)
+        if len(mention.targets) == 1 and not mention.is_loose
+    ]
     taken = set(known)
     new = [target for target in dict.fromkeys(found) if target not in taken]
     present = (target for target in new[:_MOST_INFERRED] if contents.is_inside(ws.root, Anchor(target).path))

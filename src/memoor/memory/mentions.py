@@ -1,6 +1,7 @@
 """Finding the code that a text names: in a memory, a prompt or a pasted traceback."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memoor.graph.index import CodeIndex
@@ -21,6 +22,8 @@ class Mention(NamedTuple):
     symbols: tuple[Symbol, ...] = ()
     paths: tuple[str, ...] = ()
     in_traceback: bool = False
+    is_loose: bool = False
+    """Only a part of what was written is in the checkout, or a plain word beside its file's name."""
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -38,7 +41,8 @@ def mentions(code: CodeIndex, text: str) -> list[Mention]:
         elif files:
             found.append(Mention(name, paths=files))
         elif "/" not in path:
-            found.append(Mention(name, symbols_named(code, name.replace("::", "."))))
+            found.append(_by_name(code, name.replace("::", ".")))
+    found += _beside_their_file(code, text, found)
     return [mention for mention in found if 0 < len(mention.targets) <= _MOST_MEANINGS]
 
 
@@ -51,6 +55,36 @@ def names(text: str) -> list[str]:
     # A long paste says most at its ends: the request, and the innermost frame.
     ordered, half = list(found), _MOST_MENTIONS // 2
     return ordered if len(ordered) <= _MOST_MENTIONS else ordered[:half] + ordered[-half:]
+
+
+def _by_name(code: CodeIndex, name: str) -> Mention:
+    if symbols := symbols_named(code, name, _MOST_NAMESAKES):
+        return Mention(name, _originals(symbols))
+    # A member that is yet to be written, as in `Cart.clear_all`, or one of a variable, as in `cart.add_line`.
+    owner, _, member = name.rpartition(".")
+    parts = (part for part in (owner, member) if owner and "." not in part and _is_code_shaped(part))
+    return Mention(name, _originals(next(filter(None, map(code.named, parts)), ())), is_loose=True)
+
+
+def _originals(symbols: Sequence[Symbol]) -> tuple[Symbol, ...]:
+    """A name is not ambiguous for also being in build output, declarations or tests."""
+    if len(symbols) > 1:
+        from memoor.graph.conventions import is_derived_file, is_test_file
+
+        symbols = [
+            each for each in symbols if not is_derived_file(each.path) and not is_test_file(each.path)
+        ] or symbols
+    return tuple(symbols)
+
+
+def _beside_their_file(code: CodeIndex, text: str, found: list[Mention]) -> list[Mention]:
+    """As in "rewrite gunzip in utils/gz.py"."""
+    files = [mention.paths[0] for mention in found if len(mention.paths) == 1]
+    if len(files) != 1:
+        return []
+    words = set(re.findall(r"(?<![\w/.])\w{4,}(?![\w/]|\.\w)", text))
+    named = {symbol.name: symbol for symbol in code.symbols(files[0]) if symbol.name in words}
+    return [Mention(name, (symbol,), is_loose=True) for name, symbol in named.items()]
 
 
 def _is_code_shaped(word: str) -> bool:

@@ -28,7 +28,9 @@ class Weights(NamedTuple):
 
 
 # `share` corrects `words`, which overrates a match on a short query; together they always rise with a match.
-WITH_MODEL = Weights(Signals(11.0, 2.9, 4.1, -4.5, 6.5, 3.4, 2.9, 4.9), Doubts(3.3, 7.6, 11.8, 2.6), 0.0, 0.5)
+WITH_MODEL = Weights(
+    Signals(11.0, 2.9, 4.1, -4.5, 6.5, 3.4, 2.9, 4.9), Doubts(3.3, 7.6, 11.8, 2.6), -0.25, 0.5
+)
 WITHOUT_MODEL = Weights(Signals(0, 0, 8.5, -6.5, 5.9, 4.0, 3.2, 5.9), Doubts(3.1, 0, 12.7, 1.5), 0.1, 0.35)
 
 _FITTED_SIZE = 120
@@ -37,11 +39,12 @@ _LARGE_STORE_SLOPE = 0.15
 MOST_UNASKED = 3
 _UNASKED_DEPTH = 12
 # A runner-up is delivered if it is nearly as likely as the best, or beyond doubt by itself.
-_RUNNER_UP_GAP = 1.0
+_RUNNER_UP_GAP = 0.8
 _BEYOND_DOUBT = 4.0
 
 _RELATED_COSINE = 0.27
-_RELATED_SHARE = 0.12
+# By whether the model is there to find what few words miss.
+_RELATED_SHARE = {True: 0.2, False: 0.12}
 _ALSO_RELATED = 0.7
 
 _MOST_PRIOR = 0.3
@@ -80,8 +83,11 @@ def passes(score: float, best: float, gate: float) -> bool:
 
 def for_query(ws: Workspace, vectors: "MemoryVectors | None", query: str, depth: int) -> list[Ranked]:
     """Whatever is related to a query that someone asked on purpose, best first."""
-    scored = _scored(gather(ws, vectors, query, depth))
-    if not any(_is_related(candidate, 1.0) for _, candidate in scored):
+    evidence = gather(ws, vectors, query, depth)
+    scored = _scored(evidence)
+    # A query that is nearer to small talk or a general question than to any memory has no answer here.
+    bar = max(1.0, evidence.doubts.generic / _RELATED_COSINE)
+    if not any(_is_related(candidate, bar) for _, candidate in scored):
         return []
     return _ordered([each for each in scored if _is_related(each[1], _ALSO_RELATED)], query)
 
@@ -115,7 +121,7 @@ def _is_related(candidate: Candidate, bar: float) -> bool:
     return (
         bool(candidate.code)
         or signals.best_part >= _RELATED_COSINE * bar
-        or signals.share >= _RELATED_SHARE * bar
+        or signals.share >= _RELATED_SHARE[candidate.is_embedded] * bar
         or candidate.covers_query
     )
 

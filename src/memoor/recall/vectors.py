@@ -126,7 +126,7 @@ class MemoryVectors:
                 axis=0, dtype=np.uint16
             )
             rows = np.argpartition(differing, _SHORTLIST)[:_SHORTLIST]
-        cosines = _cosines(self._matrix[rows], query)
+        cosines = cosines_with(self._matrix[rows], query)
         best = np.argsort(-cosines)[:count]
         return {
             self._docs[row]: cosine
@@ -142,8 +142,8 @@ class MemoryVectors:
         blobs = [stored[entry.meaning] for entry in found]
         starts = np.cumsum([0, *(len(blob) // len(query) for blob in blobs[:-1])])
         parts = np.frombuffer(b"".join(blobs), np.int8).reshape(-1, len(query))
-        best = np.maximum.reduceat(_cosines(parts, query), starts)
-        wholes = _cosines(self._matrix[[self._rows[entry.doc] for entry in found]], query)
+        best = np.maximum.reduceat(cosines_with(parts, query), starts)
+        wholes = cosines_with(self._matrix[[self._rows[entry.doc] for entry in found]], query)
         return dict(zip((e.doc for e in found), map(Closeness, wholes.tolist(), best.tolist()), strict=True))
 
     def genericness(self, query: Vectors) -> float:
@@ -220,6 +220,6 @@ def _unpack(blob: bytes, count: int) -> Packed:
     return np.frombuffer(blob, np.int8).reshape(count, -1)
 
 
-def _cosines(packed: Packed, query: Vectors) -> Vectors:
+def cosines_with(packed: Packed, query: Vectors) -> Vectors:
     rows = packed.astype(np.float32)
     return np.asarray(rows @ query / np.sqrt(np.einsum("ij,ij->i", rows, rows)))

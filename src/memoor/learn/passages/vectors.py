@@ -9,7 +9,7 @@ import numpy as np
 
 from memoor.learn.passages.index import AMONG, PassageIndex
 from memoor.memory.workspace import Workspace
-from memoor.recall.vectors import _cosines
+from memoor.recall.vectors import cosines_with
 
 _ROWS_AT_ONCE = 1024
 
@@ -55,4 +55,4 @@ def cosines(index: PassageIndex, query: Vectors, ids: Iterable[int]) -> dict[int
 
 
 def _with_packed(packed: bytes | bytearray, query: Vectors) -> Vectors:
-    return _cosines(np.frombuffer(packed, np.int8).reshape(-1, len(query)), query)
+    return cosines_with(np.frombuffer(packed, np.int8).reshape(-1, len(query)), query)
