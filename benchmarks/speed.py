@@ -10,17 +10,25 @@ import ast
 import asyncio
 import random
 import statistics
+import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness import DATA, Sandbox, milliseconds, read_rows, report, sandbox
+from harness import DATA, SCRIPTS, Sandbox, milliseconds, read_rows, report, sandbox
 
 from mcp import Client
+from memoor.api import Memoor
+from memoor.base.database import transaction
+from memoor.learn.episodes import CHANGE, EDIT, READ, Action, Episodes, Observation, Turn
 
 EMPTY_SERVER = "from mcp.server.mcpserver import MCPServer; MCPServer('empty').run()"
 RUNS = 80
+Calls = list[tuple[str, dict[str, Any]]]
+"""Events with their payloads. A payload's `file` is changed before it is sent."""
+STARTS: Calls = [("SessionStart", {"source": "startup"})] * 20
 
 
 def memories(tree: Path, count: int) -> list[dict[str, Any]]:
@@ -52,15 +60,14 @@ def memories(tree: Path, count: int) -> list[dict[str, Any]]:
     return found[:count]
 
 
-def hooks(
-    box: Sandbox, title: str, calls: list[tuple[str, dict[str, Any]]], target: str, before: Any = None
-) -> None:
+def hooks(box: Sandbox, title: str, calls: Calls, target: str) -> None:
     floor, samples = [], []
     for event, payload in calls:
-        if before:
-            before(payload)
+        if "file" in payload:
+            with open(box.root / payload["file"], "a", encoding="utf-8") as file:
+                file.write("# edited\n")
         floor.append(milliseconds(lambda: box.run(sys.executable, "-c", "pass")))
-        samples.append(milliseconds(lambda: box.hook(event, **payload)))  # noqa: B023
+        samples.append(milliseconds(partial(box.hook, event, **payload)))
     ratio = statistics.median(samples) / statistics.median(floor)
     report(title, samples, f"{ratio:.1f}x of {statistics.median(floor):.1f} ms  {target}")
 
@@ -97,47 +104,74 @@ def resident_megabytes(box: Sandbox) -> str:
     return "unknown"
 
 
-async def measure(box: Sandbox, rows: list[dict[str, Any]]) -> None:
+def fill_past(box: Sandbox, paths: list[str], sentences: list[str]) -> None:
+    """A thousand episodes with a hundred tool events each."""
+    chooser = random.Random(3)
+    with Memoor(box.root, box.environment["MEMOOR_HOME"]) as memoor:
+        episodes = memoor.workspace.resource(Episodes)
+        with transaction(episodes.db):
+            for number in range(1000):
+                episode, now = episodes.open(f"session-{number}", "claude-code"), time.time()
+                said = [Turn(role, role, now, chooser.choice(sentences)) for role in ("user", "assistant")]
+                episodes.add_turns(episode, said)
+                for path in chooser.choices(paths, k=100):
+                    episodes.add_action(episode, Action(chooser.choice((READ, EDIT)), path))
+                episodes.observe(
+                    Observation(f"change {episode} {path}", CHANGE, now, "", path, episode), [path]
+                )
+    box.memoor("index")
+
+
+async def tools(box: Sandbox, targets: list[str], prompts: Calls) -> None:
     chooser = random.Random(2)
-    asked = [row["prompt"] for file in sorted(DATA.glob("recall-*/prompts.jsonl")) for row in read_rows(file)]
     facts = [row for file in sorted(DATA.glob("recall-*/memories.jsonl")) for row in read_rows(file)]
-    targets = [row["anchors"][0] for row in chooser.sample(rows, RUNS)]
-    prompts = [("UserPromptSubmit", {"prompt": text}) for text in chooser.sample(asked, RUNS)]
-    naming = [("UserPromptSubmit", {"prompt": f"simplify `{target}`"}) for target in targets]
-    reads = [
-        ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": target.partition("::")[0]}})
-        for target in targets
-    ]
-    starts: list[tuple[str, dict[str, Any]]] = [("SessionStart", {"source": "startup"})] * 20
-
-    def edit(payload: dict[str, Any]) -> None:
-        with open(
-            box.root / payload["prompt"].split("`")[1].partition("::")[0], "a", encoding="utf-8"
-        ) as file:
-            file.write("# edited\n")
-
-    hooks(box, "prompt hook, no server", prompts, "(target 8x)")
-    hooks(box, "prompt hook, no server, must parse", naming, "(target 15x)", edit)
-    hooks(box, "read hook, no server", reads, "")
-    hooks(box, "session-start hook, no server", starts, "")
-    await readiness(box)
     async with box.server() as client:
         await client.call_tool("recall", {"query": "warm up"})
-        await asyncio.sleep(3)
-        hooks(box, "prompt hook", prompts, "(target 3x)")
-        hooks(box, "read hook", reads, "")
-        hooks(box, "session-start hook", starts, "")
+        await asyncio.sleep(4)
         queries = [{"query": row["cues"][0]} for row in chooser.sample(facts, 2 * RUNS)]
         await tool(client, "recall", queries, "MCP recall, a short question", "(target 6 ms)")
         await tool(
-            client, "recall", [{"query": text} for text in asked[:RUNS]], "MCP recall, a whole prompt", ""
+            client, "recall", [{"query": each["prompt"]} for _, each in prompts], "MCP recall, a prompt", ""
         )
         saves = [{"text": row["text"], "cues": row["cues"]} for row in chooser.sample(facts, 2 * RUNS)]
         await tool(client, "remember", saves[:RUNS], "MCP remember", "(target 10 ms)")
         anchored = [save | {"anchors": [target]} for save, target in zip(saves[RUNS:], targets, strict=True)]
         await tool(client, "remember", anchored, "MCP remember, anchored", "")
-        await asyncio.sleep(5)
+        await asyncio.sleep(8)
         print(f"MCP server, warm: {resident_megabytes(box)}  (target 220 MB)")
+        hooks(box, "prompt hook", prompts, "(target 3x)")
+        hooks(box, "session-start hook", STARTS, "")
+
+
+async def measure(box: Sandbox, rows: list[dict[str, Any]]) -> None:
+    chooser = random.Random(2)
+    asked = [row["prompt"] for file in sorted(DATA.glob("recall-*/prompts.jsonl")) for row in read_rows(file)]
+    targets = [row["anchors"][0] for row in chooser.sample(rows, RUNS)]
+    paths = [target.partition("::")[0] for target in targets]
+    prompts: Calls = [("UserPromptSubmit", {"prompt": text}) for text in chooser.sample(asked, RUNS)]
+    naming: Calls = [
+        ("UserPromptSubmit", {"prompt": f"simplify `{t}`", "file": p})
+        for t, p in zip(targets, paths, strict=True)
+    ]
+    reads: Calls = [
+        ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": path}}) for path in paths
+    ]
+    appended = {"old_string": "", "new_string": "# edited\n"}
+    edits: Calls = [
+        ("PostToolUse", {"tool_name": "Edit", "tool_input": {"file_path": path} | appended, "file": path})
+        for path in paths
+    ]
+    failure = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}}
+    commands: Calls = [
+        ("PostToolUseFailure", failure | {"error": f"E   KeyError: '{path}'"}) for path in paths
+    ]
+
+    await readiness(box)
+    await tools(box, targets, prompts)
+    hooks(box, "prompt hook, no server", prompts, "(target 8x)")
+    hooks(box, "prompt hook, no server, must parse", naming, "(target 15x)")
+    hooks(box, "read hook, no server", reads[:30], "")
+    hooks(box, "session-start hook, no server", STARTS, "")
     for command in (
         ["--help"],
         ["recall", "how are sessions stored?"],
@@ -145,7 +179,25 @@ async def measure(box: Sandbox, rows: list[dict[str, Any]]) -> None:
         ["list"],
         ["check"],
     ):
-        report(f"memoor {command[0]}", [milliseconds(lambda: box.memoor(*command)) for _ in range(5)])  # noqa: B023
+        report(f"memoor {command[0]}", [milliseconds(partial(box.memoor, *command)) for _ in range(3)])
+    fill_past(box, paths, [row["text"] for row in rows])
+    async with box.server() as client:
+        await client.call_tool("recall", {"query": "warm up"})
+        await asyncio.sleep(4)
+        for name, calls in (
+            ("read", reads),
+            ("edit", edits),
+            ("failed-command", commands),
+            ("prompt", prompts),
+        ):
+            hooks(box, f"{name} hook, 100,000 events", calls, "(target 3x)")
+        workers = subprocess.Popen(
+            [SCRIPTS / "memoor", "index", "--graph-only", "--home", box.root.parent / "other"],
+            cwd=box.root,
+            stdout=subprocess.DEVNULL,
+        )
+        hooks(box, "prompt hook, while a cold index runs", prompts[:40], "")
+        workers.wait()
 
 
 def main() -> None:

@@ -10,6 +10,11 @@ import redact_secret
 PLACEHOLDER = "[REDACTED]"
 PRIVATE = "private text"
 
+# Terminal escapes and direction overrides would let stored text show people something else than it says.
+_CONTROL = (
+    r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\]8;[^\x07\x1b]{0,400}(?:\x07|\x1b\\))"
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]"
+)
 _PRIVATE_TAG = r"(?i)<(/?)private(?:\s[^<>]{0,200})?>"
 _SECRET_NOUN = (
     r"(?:pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|(?:api|access|secret|private)[ _-]?key)"
@@ -81,8 +86,10 @@ class Scrubbed(NamedTuple):
 
 
 def scrub(text: str) -> Scrubbed:
-    """Drop `<private>` passages and replace secrets. Scrubbing the result changes nothing more."""
+    """Drop control characters and `<private>` passages, and replace secrets. Scrubbing the result changes nothing more."""
     text = text.encode("utf-8", "replace").decode()  # JSON can carry half a surrogate pair; files cannot
+    if not text.replace("\n", "").isprintable():
+        text = _compile(_CONTROL).sub("", text)
     public = _without_private(text)
     if "<" in public and (tag := _compile(_PRIVATE_TAG).search(public)):
         public = public[: tag.start()]  # dropping a passage joined the halves of another tag

@@ -22,7 +22,7 @@ def redacted(text: str, most: int) -> str:
             text[-_MOST_SCRUBBED // 2 :].partition("\n")[2],
         )
         text = head if "<private" in text.lower() else f"{head}\n{tail}"
-    text = scrub(text).text.replace("\0", "")
+    text = scrub(text).text
     return text if len(text) <= most else f"{text[: most // 2]}\n…\n{text[-most // 2 :]}"
 
 

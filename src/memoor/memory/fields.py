@@ -22,10 +22,6 @@ from memoor.memory.model import (
     union,
 )
 
-# Terminal escapes and direction overrides would let a memory show people something else than it says.
-_CONTROL = re.compile(
-    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]"
-)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -53,7 +49,7 @@ class Reader:
         return converted
 
     def clean(self, text: str) -> str:
-        scrubbed = scrub(_CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
+        scrubbed = scrub(text.replace("\r\n", "\n").replace("\r", "\n"))
         self.removed = union(self.removed, scrubbed.removed)
         return scrubbed.text
 
