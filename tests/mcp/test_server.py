@@ -3,14 +3,17 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from assistant import CUES, DECISION, SAVE, Session, eventually, ids_in, served, shop, use_model
+from memoor.base.places import endpoint
+from memoor.mcp.tools import recall
 from memoor.memory.index import FILE_NAME
-from support import HOOK
+from support import HOOK, MEMOOR, Repo
 
 
 @pytest.fixture
@@ -183,3 +186,44 @@ def test_a_running_server_follows_a_split_and_a_link(repo, server, memoor):
     repo.run("project", "link", memoor.project.id)
     assert DECISION in server.call("recall", query="redis")
     assert DECISION in Session(repo).prompt("Are sessions in Redis or PostgreSQL?")
+
+
+def test_a_recall_that_is_logged_after_a_purge_brings_no_word_back(repo, memoor):
+    saved = memoor.remember("The vault's codename is quokkazephyr.").judged.memory
+    assert saved.id in recall(memoor, "quokkazephyr")
+    repo.run("forget", saved.id, "--purge")
+    memoor.workspace.flush()
+    files = [file for file in memoor.project.home.rglob("*") if file.is_file()]
+    assert [file for file in files if b"quokkazephyr" in file.read_bytes()] == []
+
+
+def test_a_prompt_does_not_wait_for_a_server_that_starts_on_a_locked_index(repo, memoor):
+    memoor.remember(DECISION)
+    repo.write(".memoor/memories/new.md", "Zebras are not shipped abroad.")
+    with closing(sqlite3.connect(memoor.project.checkout_cache / FILE_NAME)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with subprocess.Popen([MEMOOR, "mcp"], cwd=repo.root, stdin=subprocess.PIPE):
+            eventually(lambda: os.path.exists(endpoint(str(memoor.project.home), str(repo.root))))
+            began = time.monotonic()
+            Session(repo).prompt("Are sessions in Redis or PostgreSQL?")
+            assert time.monotonic() - began < 1.8  # the server itself waits two seconds for the lock
+
+
+def test_a_file_that_is_tracked_against_the_ignore_rules_stays_current(repo, memoor, tmp_path):
+    repo.git("worktree", "add", tmp_path / "other")
+    other = Repo((tmp_path / "other").resolve())
+    other.write(".gitignore", "out/\n")
+    other.write("out/made.py", "def first():\n    pass\n")
+    with served(other) as server:
+        assert server.call("code", query="first") == "No code matches."
+        other.git("add", "-f", "out/made.py")
+        assert "out/made.py::first, function" in server.call("code", query="first")
+        other.write("out/made.py", "def second():\n    pass\n")
+        assert "out/made.py::second, function" in server.call("code", query="second")
+
+
+def test_a_name_as_it_is_imported_is_not_ambiguous(repo, server):
+    repo.write("shop/json/__init__.py", "def dumps(value):\n    pass\n")
+    repo.write("shop/json/provider.py", "class Provider:\n    def dumps(self, value):\n        pass\n")
+    assert server.call("code", query="shop.json.dumps").startswith("shop/json/__init__.py::dumps, function")
+    assert "ambiguous" in server.call("code", query="shop.dumps")

@@ -12,14 +12,16 @@ from memoor.graph.index import CodeIndex
 from memoor.graph.listing import JUNK_FOLDERS
 
 _FEW_FILES = 3
+_LISTING_FILES = ("rev-parse", "--git-path", "info/exclude", "--git-path", "index")
 
 
 class CodeWatcher:
     def __init__(self, root: Path, markers: Path) -> None:
         self._root = root
-        common = git.common_folder(root)
         # What is listed also depends on these, and git's own folder is too busy to watch.
-        self._listing_files = [common / "info" / "exclude", root / ".git" / "index"] if common else []
+        self._listing_files = (
+            [root / path for path in git.lines(root, *_LISTING_FILES)] if git.common_folder(root) else []
+        )
         self._listing_stamps: list[int] = []
         self._pending: set[str] | None = None
         """Changed paths that the index has not seen; None if it must look at everything."""
@@ -48,7 +50,8 @@ class CodeWatcher:
 
     def is_nearly_current(self) -> bool:
         """Whether catching up would be quick."""
-        if self._pending is None or not self._lock.acquire(blocking=False):
+        is_behind = self._pending is None or self._stamps() != self._listing_stamps
+        if is_behind or not self._lock.acquire(blocking=False):
             return False
         try:
             self._collect()
@@ -56,13 +59,18 @@ class CodeWatcher:
         finally:
             self._lock.release()
 
+    def _stamps(self) -> list[int]:
+        return [file.stat().st_mtime_ns for file in self._listing_files if file.exists()]
+
     def _collect(self) -> None:
+        stamps = self._stamps()
+        if stamps != self._listing_stamps:
+            self._watcher.close()  # a folder that was ignored may need a watch now
         changed = self._watcher.changes()
-        stamps = [file.stat().st_mtime_ns for file in self._listing_files if file.exists()]
         paths = {Path(path).relative_to(self._root).as_posix() for path in changed or ()}
         if any(path.endswith(".gitignore") for path in paths):
             self._watcher.close()
-        if changed is None or self._pending is None or stamps != self._listing_stamps:
+        if changed is None or self._pending is None:
             self._pending = None
         else:
             self._pending |= {path for path in paths if path.partition("/")[0] != ".git"}

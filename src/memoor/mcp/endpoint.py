@@ -11,15 +11,18 @@ from pathlib import Path
 from memoor.assist import failures, moments
 from memoor.assist.activation import is_active
 from memoor.assist.events import PROMPT
+from memoor.base import database
 from memoor.base import project as projects
 from memoor.base.files import LockedError, locked, make_private_folder
 from memoor.base.places import endpoint, is_private
 from memoor.hook.client import ANSWER, NOT_MINE, PATIENCE_SECONDS, WAIT
 from memoor.hosts import dispatch
 from memoor.mcp.resident import Resident
+from memoor.memory.index import FILE_NAME as INDEX_FILE
 
 _TAKEOVER_SECONDS = 0.5
 _MOST_WARMING_SECONDS = 2.5
+_MOST_LOCKED_LOOKS = 4
 _CATCH_UP_SECONDS = 0.12
 
 
@@ -81,14 +84,26 @@ class Endpoint:
         place = home, projects.find_root(home, folder)
         return projects.find(*place) if place == (self._project.home, self._project.root) else None
 
+    def _wait_for_model(self, connection: "Connection[bytes, bytes]") -> bool:
+        """A session's first prompt comes right after the server starts, and the model is worth the wait.
+
+        Returns False if warming up is stuck behind another process's lock, which is not.
+        """
+        index = self._resident.project.checkout_cache / INDEX_FILE
+        deadline, looks_locked = time.monotonic() + _MOST_WARMING_SECONDS, 0
+        while not self._resident.is_warm.is_set() and time.monotonic() < deadline:
+            connection.send_bytes(WAIT)
+            self._resident.is_warm.wait(PATIENCE_SECONDS / 5)
+            looks_locked = looks_locked + 1 if database.is_locked(index) else 0
+            if looks_locked == _MOST_LOCKED_LOOKS:
+                return False
+        return True
+
     def _answer(self, connection: "Connection[bytes, bytes]", call: dispatch.Call) -> None:
         self._resident.is_wanted.set()
         is_prompt = call.event.moment == PROMPT
-        # A session's first prompt comes right after the server starts. It is worth the wait for the model.
-        deadline = time.monotonic() + _MOST_WARMING_SECONDS
-        while is_prompt and not self._resident.is_warm.is_set() and time.monotonic() < deadline:
-            connection.send_bytes(WAIT)
-            self._resident.is_warm.wait(PATIENCE_SECONDS / 5)
+        if is_prompt and not self._wait_for_model(connection):
+            return
         with self._resident.serving() as memoor:
             ws = memoor.workspace
             with failures.noted(ws.project):

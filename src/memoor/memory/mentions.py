@@ -98,7 +98,15 @@ def symbols_named(code: CodeIndex, name: str, limit: int = _MOST_MEANINGS + 1) -
     # `sessions.Store.save` and `self.save_all`: what comes first must be the module or the instance.
     prefix, _, rest = name.partition(".")
     inner = symbols_named(code, rest, _MOST_NAMESAKES) if rest else ()
+    if exact := [each for each in inner if _dotted(each).endswith(f".{name}")]:
+        return tuple(exact)
     return tuple(each for each in inner if prefix in ("self", "this", "cls", *re.split(r"[/.]", each.path)))
+
+
+def _dotted(symbol: Symbol) -> str:
+    """As an import spells it, after a leading dot."""
+    module = symbol.path.rpartition(".")[0].removesuffix("/__init__")
+    return f".{module.replace('/', '.')}.{symbol.name}"
 
 
 def _files(code: CodeIndex, written: str) -> tuple[str, ...]:
