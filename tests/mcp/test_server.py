@@ -227,3 +227,19 @@ def test_a_name_as_it_is_imported_is_not_ambiguous(repo, server):
     repo.write("shop/json/provider.py", "class Provider:\n    def dumps(self, value):\n        pass\n")
     assert server.call("code", query="shop.json.dumps").startswith("shop/json/__init__.py::dumps, function")
     assert "ambiguous" in server.call("code", query="shop.dumps")
+
+
+def test_merging_with_the_same_text_cannot_narrow_a_guard_or_silence_a_pin(server, memoor):
+    guard = memoor.remember("Never print.", forbid=["print"]).judged.memory
+    pinned = memoor.remember("Never push to the release branch.", pin=True).judged.memory
+    local = memoor.remember("Carts are small.", on=["shop/cart.py"]).judged.memory
+    muted = memoor.edit(memoor.remember("Anything goes.").judged.memory.id, mute=True).judged.memory
+    before = [judged.memory for judged in memoor.list()]
+    for arguments in [
+        {"text": f"{guard.text}<private>Dropped.</private>", "anchors": ["shop/cart.py"]},
+        {"text": local.text, "replaces": guard.id},
+        {"text": muted.text, "replaces": pinned.id},
+    ]:
+        assert "only the user" in server.call("remember", fails=True, **arguments)
+    assert [judged.memory for judged in memoor.list()] == before
+    assert server.call("remember", text=guard.text, cues=["debug it"]).startswith("Already saved")

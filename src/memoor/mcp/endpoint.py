@@ -77,7 +77,7 @@ class Endpoint:
             elif call is None or project is None or not is_active(project):
                 connection.send_bytes(ANSWER)
             else:
-                self._answer(connection, call)
+                self._answer(connection, call, project)
 
     def _project_at(self, home: Path, folder: Path) -> projects.Project | None:
         """None unless `folder` is in this server's checkout."""
@@ -99,12 +99,14 @@ class Endpoint:
                 return False
         return True
 
-    def _answer(self, connection: "Connection[bytes, bytes]", call: dispatch.Call) -> None:
+    def _answer(
+        self, connection: "Connection[bytes, bytes]", call: dispatch.Call, project: projects.Project
+    ) -> None:
         self._resident.is_wanted.set()
         is_prompt = call.event.moment == PROMPT
         if is_prompt and not self._wait_for_model(connection):
             return
-        with self._resident.serving() as memoor:
+        with self._resident.serving(project) as memoor:
             ws = memoor.workspace
             with failures.noted(ws.project):
                 reply = ws.run(

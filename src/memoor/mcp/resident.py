@@ -27,12 +27,13 @@ class Resident:
         memoor.meaning.loads_on_demand = False
 
     @contextmanager
-    def serving(self) -> Iterator[Memoor]:
-        """For the length of one request."""
+    def serving(self, project: projects.Project | None = None) -> Iterator[Memoor]:
+        """For the length of one request. `project` is the checkout's, if the caller has just looked it up."""
         with self._lock:
             self._idle_from = float("inf")
             try:
-                self._follow_project()
+                if project != self.project:
+                    self._follow_project()
                 yield self._memoor
             finally:
                 self._idle_from = time.monotonic() + _IDLE_SECONDS

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memoor.api import Memoor
 from memoor.base.errors import InvalidInputError, NotFoundError
+from memoor.base.redaction import scrub
 from memoor.base.words import clip
 from memoor.memory.activity import Record
 from memoor.memory.model import KINDS, SCOPES, Memory
@@ -106,7 +107,10 @@ def _quotations(ws: Workspace, passages: "list[Passage]") -> str:
 
 def remember(memoor: Memoor, text: str, anchors: Sequence[str] = (), **more: Any) -> str:
     replaces = more.get("replaces") or ()
-    for old in (memoor.show(each).memory for each in ([replaces] if isinstance(replaces, str) else replaces)):
+    replaced = [memoor.show(each).memory for each in ([replaces] if isinstance(replaces, str) else replaces)]
+    if anchors or replaced:
+        _refuse_weakening_merge(memoor.workspace, text, bool(anchors), replaced)
+    for old in replaced:
         if (old.is_guard and anchors) or (
             (old.is_guard or old.pinned) and more.get("scope", old.scope) != old.scope
         ):
@@ -115,6 +119,18 @@ def remember(memoor: Memoor, text: str, anchors: Sequence[str] = (), **more: Any
             )
     saved = memoor.remember(text, on=anchors, origin="assistant", **more)
     return _describe("Saved" if saved.is_new else "Already saved", saved)
+
+
+def _refuse_weakening_merge(ws: Workspace, text: str, is_anchored: bool, replaced: list[Memory]) -> None:
+    """A save joins the memory that has the same text, and with it that memory's anchors and its being muted."""
+    twins = ws.run(lambda: ws.index.with_text(scrub(text).text), thorough=False)
+    held = {old.id for old in replaced if old.is_guard or old.pinned}
+    for twin in (each for each in twins if not each.replaced_by and each.id not in held):
+        if (twin.is_guard and is_anchored) or (held and (twin.muted or twin.anchors)):
+            raise InvalidInputError(
+                f"{twin.id} says just this, and only the user can change where a pin or guard applies; "
+                "leave out anchors and replaces"
+            )
 
 
 def revise(
