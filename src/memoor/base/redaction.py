@@ -86,7 +86,7 @@ class Scrubbed(NamedTuple):
 
 
 def scrub(text: str) -> Scrubbed:
-    """Drop control characters and `<private>` passages, and replace secrets. Scrubbing the result changes nothing more."""
+    """Drop control characters and `<private>` passages, and replace secrets. Doing it twice changes nothing."""
     text = text.encode("utf-8", "replace").decode()  # JSON can carry half a surrogate pair; files cannot
     if not text.replace("\n", "").isprintable():
         text = _compile(_CONTROL).sub("", text)
