@@ -6,6 +6,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,23 @@ def test_a_hook_without_a_server_loads_nothing_heavy(repo, project):
     assert "memoor.recall.ranking" in loaded
     heavy = {"numpy", "yaml", "click", "tree_sitter", "subprocess", "dataclasses", "logging", "asyncio"}
     assert not loaded & heavy
+
+
+def test_a_session_that_steps_into_a_submodule_keeps_its_memory(repo, project, tmp_path):
+    library = Repo.create(tmp_path / "library")
+    library.commit()
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, "library")
+    assert DECISION in Session(repo, cwd=str(repo.root / "library")).prompt(PROMPT)
+
+
+def test_a_pinned_rule_is_in_the_first_brief_from_a_huge_store_without_an_index(repo, project):
+    for number in range(6000):
+        (project.folder / "memories" / f"{number}.md").write_text(f"Fact {number} about topic{number}.")
+    (project.folder / "memories" / "rule.md").write_text("---\npinned: yes\n---\nNever push to release.")
+    time.sleep(0.05)
+    shutil.rmtree(project.cache)
+    assert "Never push to release." in Session(repo).start()
+
+
+def test_a_prompt_of_megabytes_on_one_line_is_still_answered(repo, project):
+    assert DECISION in Session(repo).prompt(f"{PROMPT} {'data ' * 300_000} {PROMPT}")

@@ -79,6 +79,16 @@ def _is_in_use(home: Path, folder: Path) -> bool:
     return False
 
 
+def session_root(home: Path, start: Path) -> Path:
+    """As `find_root`, but an assistant that steps into a submodule without a memory still works on its parent."""
+    root = find_root(home, start)
+    common = git.common_folder(root)
+    if common and "modules" in common.parts and (root / ".git").is_file() and not (common / _MARKER).exists():
+        parent = session_root(home, root.parent)
+        return parent if common.is_relative_to(git.common_folder(parent) or root) else root
+    return root
+
+
 def find(home: Path, root: Path) -> Project | None:
     """The project of this checkout, if the store knows it. Creates no project."""
     common = git.common_folder(root)

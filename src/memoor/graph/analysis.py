@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from memoor.graph import sources
@@ -47,6 +48,8 @@ def as_parsed(content: bytes) -> bytes:
     return content.decode("utf-8", "backslashreplace").encode()
 
 
+# A file that has just been edited is indexed, then fingerprinted, then perhaps shown.
+@lru_cache(maxsize=1)
 def parse(path: str, content: bytes) -> "tuple[Outline, Fingerprinter]":
     # Imported here because a hook that finds every file unchanged must not load tree-sitter.
     from memoor.graph.fingerprints import Fingerprinter
@@ -58,7 +61,10 @@ def parse(path: str, content: bytes) -> "tuple[Outline, Fingerprinter]":
 
 def analyse_share(root: str, jobs: list[tuple[str, str, str | None]]) -> Iterator[tuple[object, ...]]:
     """What a worker process runs."""
-    return (tuple(analyse(root, Job(*job))) for job in jobs)
+    for job in jobs:
+        analysis = analyse(root, Job(*job))
+        parse.cache_clear()  # a worker collects only young garbage, so a tree kept for later would stay
+        yield tuple(analysis)
 
 
 def analyse(root: str, job: Job) -> Analysis:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memoor.base.database import open_cache, transaction
 from memoor.base.files import UNSETTLED
@@ -18,9 +18,6 @@ from memoor.graph.analysis import SKIPPED, SOUND, Analysis, Job, analyse, parse
 from memoor.graph.refresh import Progress, Refresh
 from memoor.graph.store import SYMBOL_COLUMNS
 from memoor.graph.symbols import Fingerprint, Symbol, is_source, sketch_of
-
-if TYPE_CHECKING:
-    from memoor.graph.fingerprints import Fingerprinter
 
 # An answer does not depend on being cached, so a locked or full database is no error.
 _BEST_EFFORT = suppress(sqlite3.OperationalError)
@@ -63,7 +60,6 @@ class CodeIndex:
         self._folder = folder
         self._wait = wait
         self._db: sqlite3.Connection | None = None
-        self._last_parsed: tuple[str, bytes, Fingerprinter] | None = None
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -75,7 +71,7 @@ class CodeIndex:
     def close(self) -> None:
         if self._db is not None:
             self._db.close()
-        self._db = self._last_parsed = None
+        self._db = None
 
     def refresh(self, progress: Progress | None = None, deadline: float | None = None) -> Counts:
         """Bring the whole checkout up to date, calling `progress(done, total)` as files are read.
@@ -171,7 +167,7 @@ class CodeIndex:
         if row and (row[0] is None or row[1]):
             return Fingerprint(row[1], bool(row[2])) if row[1] else None
         content = sources.read(self.root, path)
-        found = None if content is None else self._fingerprinter(path, content).fingerprint(name)
+        found = None if content is None else parse(path, content)[1].fingerprint(name)
         if found:
             with _BEST_EFFORT, transaction(self.db):
                 self.db.execute(
@@ -201,7 +197,7 @@ class CodeIndex:
     def source(self, path: str, name: str) -> str | None:
         """The text that the fingerprint watches: all definitions of `name`, or a class's outline."""
         content = sources.read(self.root, path) if is_source(path) else None
-        return None if content is None else self._fingerprinter(path, content).source(name)
+        return None if content is None else parse(path, content)[1].source(name)
 
     def _current(self, path: str) -> Analysis | None:
         """The file's state, parsed again if it has changed. No definitions means the stored ones."""
@@ -230,8 +226,3 @@ class CodeIndex:
             elif current:
                 now = next((row for row in current.definitions or () if row[0] == stored.name), None)
                 yield from [Symbol(stored.path, *now[:5])] if now else ()
-
-    def _fingerprinter(self, path: str, content: bytes) -> "Fingerprinter":
-        if self._last_parsed is None or self._last_parsed[:2] != (path, content):
-            self._last_parsed = (path, content, parse(path, content)[1])
-        return self._last_parsed[2]

@@ -24,7 +24,7 @@ def handle(
 ) -> None:
     if (call := dispatch.parse(*request)) is None:
         return
-    root = projects.find_root(Path(home), Path(call.event.folder))
+    root = projects.session_root(Path(home), Path(call.event.folder))
     # The host may have started the hook elsewhere than where the assistant works.
     if (
         root != projects.find_root(Path(home), Path(os.curdir))

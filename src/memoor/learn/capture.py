@@ -16,10 +16,10 @@ _MOST_SCRUBBED = 1_000_000
 def redacted(text: str, most: int) -> str:
     """Both ends of a long text. It is cut only after redaction, as half a secret is not recognised."""
     if len(text) > _MOST_SCRUBBED:
-        # Whole lines only; and what follows an opening <private> in the part left out stays private.
+        # Whole words only; and what follows an opening <private> in the part left out stays private.
         head, tail = (
-            text[: _MOST_SCRUBBED // 2].rpartition("\n")[0],
-            text[-_MOST_SCRUBBED // 2 :].partition("\n")[2],
+            text[: _MOST_SCRUBBED // 2].rpartition(" ")[0],
+            text[-_MOST_SCRUBBED // 2 :].partition(" ")[2],
         )
         text = head if "<private" in text.lower() else f"{head}\n{tail}"
     text = scrub(text).text

@@ -21,6 +21,7 @@ _FORM = "form"
 
 _MOST_SYMBOLS = 12
 _EXCERPT_LINES = 3
+_SURROUNDING_LINES = 15
 _EXCERPT_LINE_TOKENS = 25
 _PURPOSE_TOKENS = 22
 _SCAFFOLDING = (
@@ -121,16 +122,29 @@ def _fingerprints(path: str, content: str, names: Iterable[str]) -> dict[str, st
 
 
 def _excerpt(before: str, after: str) -> str:
-    """A few of the lines that only one side has. A line alone may not show that it is secret, so whole files
-    pass redaction first.
-    """
-    old, new = ([line.strip() for line in scrub(text).text.splitlines()] for text in (before, after))
-    sides = (("-", old, set(new)), ("+", new, set(old)))
+    """A few of the lines that only one side has."""
+    changed = set(before.splitlines()).symmetric_difference(after.splitlines())
+    old, new = (
+        [line.strip() for line in scrub(_around(text, changed)).text.splitlines()] for text in (before, after)
+    )
+    sides = (
+        ("-", old, {*new, *map(str.strip, after.splitlines())}),
+        ("+", new, {*old, *map(str.strip, before.splitlines())}),
+    )
     return "\n".join(
         f"{sign} {clip(line, _EXCERPT_LINE_TOKENS)}"
         for sign, lines, other in sides
         for line in [line for line in lines if line and line not in other][:_EXCERPT_LINES]
     )
+
+
+def _around(text: str, changed: set[str]) -> str:
+    """A line alone may not show that it is secret, so redaction sees its surroundings too."""
+    if "PRIVATE KEY" in text or "<private" in text.lower():  # these can be of any length
+        return text
+    lines = text.splitlines()
+    at = [number for number, line in enumerate(lines) if line in changed]
+    return "\n".join(lines[max(at[0] - _SURROUNDING_LINES, 0) : at[-1] + _SURROUNDING_LINES]) if at else ""
 
 
 def _request(prompt: str) -> str:

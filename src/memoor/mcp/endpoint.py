@@ -81,7 +81,7 @@ class Endpoint:
 
     def _project_at(self, home: Path, folder: Path) -> projects.Project | None:
         """None unless `folder` is in this server's checkout."""
-        place = home, projects.find_root(home, folder)
+        place = home, projects.session_root(home, folder)
         return projects.find(*place) if place == (self._project.home, self._project.root) else None
 
     def _wait_for_model(self, connection: "Connection[bytes, bytes]") -> bool:

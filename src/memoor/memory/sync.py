@@ -16,6 +16,7 @@ from memoor.memory.model import Memory
 # Up to this many files, looking at each takes about a millisecond.
 _ALWAYS_SCANNED = 200
 _BATCH = 200
+_HEADER_BYTES = 8192
 
 
 class Sync:
@@ -77,6 +78,9 @@ class Sync:
     def _apply(self, folder: Folder, changes: Mapping[str, str | None], deadline: float | None) -> bool:
         # Oldest first, so that `doc` numbers follow age; what is gone goes before all else.
         paths = sorted(filter(_is_utf8, changes), key=lambda path: changes[path] or "")
+        if deadline is not None and len(paths) > 2 * _BATCH and folder.holds == MEMORIES:
+            # There may not be time for all, and a pinned rule or a guard must not be among those left out.
+            paths.sort(key=lambda path: changes[path] not in (None, LINK) and not _may_be_urgent(path))
         for start in range(0, len(paths), _BATCH):
             if start and deadline is not None and time.monotonic() > deadline:
                 return False
@@ -123,6 +127,13 @@ class Sync:
             return memory
         anchors = memory.anchors if memory.project in ("", self._project.id) else ()
         return memory._replace(anchors=anchors, shared=self._project.id in memory.shared_with)
+
+
+def _may_be_urgent(path: str) -> bool:
+    with suppress(OSError), open(path, "rb", buffering=0) as file:
+        start = file.read(_HEADER_BYTES).lower()
+        return b"\npinned" in start or b"\nforbid" in start
+    return False
 
 
 def _is_utf8(path: str) -> bool:
