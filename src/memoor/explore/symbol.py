@@ -97,7 +97,7 @@ def find(ws: Workspace, written: str, start: Path | None = None) -> Symbol:
     path, separator, _ = name.partition("::")
     if separator and any(mark in path for mark in "./\\"):
         path, _, name = anchoring.locate(ws, name, start).partition("::")
-        return next(symbol for symbol in ws.code.symbols(path) if symbol.name == name)
+        return ws.code.symbols(path, name)[0]
     found = symbols_named(ws.code, name.replace("::", "."), _MOST_CANDIDATES + 1)
     if len(found) == 1:
         return found[0]

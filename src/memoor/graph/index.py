@@ -118,24 +118,25 @@ class CodeIndex:
     def is_listed(self, path: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM files WHERE path = ? AND listed", (path,)).fetchone())
 
-    def symbols(self, path: str) -> list[Symbol]:
-        """The file's definitions as they are now, in order. Overloads repeat a name."""
+    def symbols(self, path: str, name: str = "") -> list[Symbol]:
+        """The file's definitions as they are now, in order, or those of one name. Overloads repeat a name."""
         current = self._current(path)
         if current is None:
             return []
         if current.definitions is not None:
-            return [Symbol(path, *definition[:5]) for definition in current.definitions]
-        rows = self.db.execute(f"{_DEFINITIONS} WHERE path = ? ORDER BY place", (path,))
-        return list(map(Symbol._make, rows))
+            return [
+                Symbol(path, *definition[:5])
+                for definition in current.definitions
+                if name in ("", definition[0])
+            ]
+        query = f"{_DEFINITIONS} WHERE path = ? AND ? IN ('', name) ORDER BY place"
+        return list(map(Symbol._make, self.db.execute(query, (path, name))))
 
     def has(self, path: str, name: str = "") -> bool:
         """Whether the file defines `name` now, or with no name, whether the file or folder is there."""
         if not name:
             return os.path.lexists(os.path.join(self.root, path))
-        current = self._current(path)
-        if current is None or current.definitions is not None:
-            return current is not None and any(row[0] == name for row in current.definitions or ())
-        return bool(self.db.execute(f"{_DEFINITIONS} WHERE path = ? AND name = ?", (path, name)).fetchone())
+        return bool(self.symbols(path, name))
 
     def is_broken(self, path: str) -> bool:
         """Whether the file exists but a symbol's absence from it proves nothing.

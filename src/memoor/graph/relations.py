@@ -234,13 +234,16 @@ class Relations:
         rows = self._db.execute(_OUTGOING, (*self._ids(path, name), kind))
         return sorted(map(Link._make, rows), key=lambda link: (link.line, link))
 
+    def _with_members(self, file: int | None, name: str) -> list[tuple[int, str, int]]:
+        query = "SELECT file, name, id FROM symbols WHERE file = ? AND nth = 0 AND instr(name || '.', ?) = 1"
+        return self._db.execute(query, (file, f"{name}.")).fetchall()
+
     def _walk(
         self, path: str, name: str, hops: int, kinds: tuple[int, ...]
     ) -> Iterator[tuple[Reach, int, int]]:
         """Each symbol or file that reaches the start, once, with the ids of its file and itself."""
         file, _ = self._ids(path, name)
-        ids = store.symbol_ids(self._db, file)
-        frontier = [(file, each, ids[each]) for each in ids if each == name or each.startswith(f"{name}.")]
+        frontier = self._with_members(file, name)
         seen = {(file, symbol) for _, _, symbol in frontier}
         for hop in range(1, hops + 1):
             reached, frontier = frontier, []

@@ -148,8 +148,10 @@ def _from_root(ws: Workspace, written: str, start: Path) -> str:
 
 
 def _qualified(ws: Workspace, path: str, name: str) -> str:
+    if name and ws.code.has(path, name):
+        return name
     defined = list(dict.fromkeys(symbol.name for symbol in ws.code.symbols(path)))
-    endings = [name] if name in defined else [each for each in defined if each.endswith(f".{name}")]
+    endings = [each for each in defined if each.endswith(f".{name}")]
     if len(endings) == 1:
         return endings[0]
     if endings:
