@@ -50,12 +50,12 @@ def examine(ws: Workspace, path: str, names: list[str], before: str | None) -> E
     names = names[:_MOST_SYMBOLS]
     may_quote = before is not None and snapshots.is_public(ws, path)
     excerpt = _excerpt(before or "", contents.raw_text(ws.root, path)) if may_quote else ""
-    old = _fingerprints(path, before, names) if before is not None else {}
-    changed = {
-        name: (was, now.value)
-        for name, was in old.items()
-        if (now := ws.code.fingerprint(path, name)) and now.value != was
-    }
+    changed = {}
+    if before is not None:
+        # The present text first: it has just been parsed, and parsing the old one would evict it.
+        new = {name: now.value for name in names if (now := ws.code.fingerprint(path, name))}
+        old = _fingerprints(path, before, new)
+        changed = {name: (was, new[name]) for name, was in old.items() if was != new[name]}
     return Edit(path, names, excerpt, changed)
 
 

@@ -37,6 +37,7 @@ class Background:
         self._attempt(self._watch)
         resident.is_warm.set()
         _give_memory_back()
+        trimmed = time.monotonic()
         while True:
             resident.is_wanted.clear()
             self._attempt(lambda: self._load_model(download=True))
@@ -49,7 +50,9 @@ class Background:
             )
             for step in steps:
                 while self._when_idle(step) and not resident.is_wanted.is_set():
-                    pass
+                    if time.monotonic() > trimmed + _REST_SECONDS:
+                        _give_memory_back()
+                        trimmed = time.monotonic()
             _give_memory_back()
             time.sleep(_REST_SECONDS)
             resident.is_wanted.wait()
