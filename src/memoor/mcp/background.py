@@ -3,6 +3,7 @@
 It runs in one daemon thread, in short steps, with database connections of its own.
 """
 
+import gc
 import sys
 import threading
 import time
@@ -11,6 +12,7 @@ from contextlib import suppress
 
 from memoor.assist import failures
 from memoor.assist.activation import is_active
+from memoor.graph.analysis import parse
 from memoor.mcp.resident import Resident
 from memoor.memory import warming
 from memoor.memory.likeness import compare_new
@@ -55,6 +57,8 @@ class Background:
                         trimmed = time.monotonic()
             _give_memory_back()
             time.sleep(_REST_SECONDS)
+            if not resident.is_wanted.is_set():
+                _drop_syntax_trees()
             resident.is_wanted.wait()
 
     def _when_idle(self, step: Callable[[], bool]) -> bool:
@@ -146,6 +150,14 @@ class Background:
         # Half of one core at the most, so that the user's own builds and tests are not slowed.
         time.sleep(_STEP_SECONDS if waiting else 0)
         return waiting > 0
+
+
+def _drop_syntax_trees() -> None:
+    """A large file's takes tens of megabytes, and its scopes refer to each other."""
+    if parse.cache_info().currsize:
+        parse.cache_clear()
+        gc.collect()
+        _give_memory_back()
 
 
 def _give_memory_back() -> None:
